@@ -1,0 +1,34 @@
+"""Certified cohomology of a shape from the distances between its samples."""
+
+from importlib import import_module
+from typing import Any
+
+from tda_embed.errors import BudgetError, InputError, NotCertifiedError, PluginError
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `import tda_embed` and `tda-embed --help` stay instant.
+_HOMES = {
+    "Distances": "input",
+    "Points": "input",
+    "read_distances": "input",
+    "read_points": "input",
+    "Embedding": "embedding",
+    "embed": "embedding",
+}
+_SUBMODULES = ("datasets",)
+
+__all__ = ["BudgetError", "InputError", "NotCertifiedError", "PluginError"]
+__all__ += list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return import_module(f"{__name__}.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_SUBMODULES])

@@ -1,0 +1,23 @@
+"""The errors that the package raises on purpose."""
+
+from typing import Any
+
+
+class InputError(ValueError):
+    """The data or an option is not usable. The message names the cause."""
+
+
+class PluginError(InputError):
+    """A plugin failed to load, raised, or broke its contract."""
+
+
+class BudgetError(MemoryError):
+    """The work would pass the memory budget or a stated limit, and was not started."""
+
+
+class NotCertifiedError(RuntimeError):
+    """`require="certified"` was not met. The result is kept as `certificate`."""
+
+    def __init__(self, message: str, certificate: Any = None) -> None:
+        super().__init__(message)
+        self.certificate = certificate

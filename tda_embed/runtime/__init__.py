@@ -1,0 +1,1 @@
+"""How work runs: compilation, threads, progress, the memory budget and plugins. No mathematics."""
