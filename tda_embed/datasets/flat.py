@@ -1,0 +1,142 @@
+"""Flat shapes: a box whose sides are free or glued. The parameters are lengths along the box."""
+
+from abc import abstractmethod
+from functools import cached_property
+from math import inf, isqrt, pi
+from typing import ClassVar
+
+import numpy as np
+from scipy.spatial import KDTree, Voronoi
+from scipy.spatial.distance import cdist
+
+from tda_embed.arrays import Floats
+from tda_embed.datasets.shape import Sampling, Shape, draw
+
+_NEIGHBOURING_TILES = [(across, up) for across in (-1, 0, 1) for up in (-1, 0, 1)]
+
+
+class _Segment(Shape):
+    @property
+    def points(self) -> Floats:
+        return self.parameters
+
+    def distances_from(self, rows: slice) -> Floats:
+        return np.abs(self.parameters[rows] - self.parameters.T)
+
+    def _largest_gap(self) -> float:
+        stops = np.sort(self.parameters[:, 0])
+        return float(max(stops[0], 1 - stops[-1], np.diff(stops).max(initial=0) / 2))
+
+
+class _Rectangle(Shape):
+    sides: ClassVar[tuple[float, float]]
+
+    @abstractmethod
+    def _tile(self, across: int, up: int) -> Floats:
+        """The copy of the sample in a neighbouring tile: glued on, or mirrored in a free side."""
+
+    def _largest_gap(self) -> float:
+        copies = np.vstack([self._tile(*tile) for tile in _NEIGHBOURING_TILES])
+        corners = np.clip(Voronoi(copies).vertices, 0, self.sides)
+        return float(KDTree(copies).query(corners)[0].max())
+
+    def _wrapped(self, rows: slice, axis: int, sign: int = 1) -> Floats:
+        apart = np.abs(self.parameters[rows, axis, None] - sign * self.parameters[:, axis]) % self.sides[axis]
+        return np.minimum(apart, self.sides[axis] - apart)
+
+
+class _Torus(_Rectangle):
+    sides = (2 * pi, 2 * pi)
+
+    @cached_property
+    def points(self) -> Floats:
+        return np.column_stack([wave(angle) for angle in self.parameters.T for wave in (np.cos, np.sin)])
+
+    def distances_from(self, rows: slice) -> Floats:
+        return np.asarray(np.hypot(self._wrapped(rows, 0), self._wrapped(rows, 1)))
+
+    def _tile(self, across: int, up: int) -> Floats:
+        return np.asarray(self.parameters + np.multiply(self.sides, (across, up)))
+
+
+class _KleinBottle(_Rectangle):
+    """(u + π√5, v) is glued to (u, −v), and (u, v + 2π) to (u, v)."""
+
+    sides = (pi * 5**0.5, 2 * pi)
+
+    @cached_property
+    def points(self) -> Floats:
+        turn, v = np.exp(1j * self.parameters[:, 0] / 5**0.5), self.parameters[:, 1]
+        waves = np.column_stack([turn**2, turn**2 * np.cos(v) / 2, turn * np.sin(v)])
+        return np.column_stack([waves.real, waves.imag, 3**0.5 / 2 * np.cos(v)])
+
+    def distances_from(self, rows: slice) -> Floats:
+        along = np.abs(self.parameters[rows, :1] - self.parameters[:, 0])
+        through_the_twist = np.hypot(self.sides[0] - along, self._wrapped(rows, 1, sign=-1))
+        return np.asarray(np.minimum(np.hypot(along, self._wrapped(rows, 1)), through_the_twist))
+
+    def _tile(self, across: int, up: int) -> Floats:
+        u, v = self.parameters.T
+        return np.column_stack([u + across * self.sides[0], (2 * pi - v if across else v) + up * 2 * pi])
+
+
+def _spiral_length(turn: Floats | float) -> Floats:
+    return np.asarray((turn * np.hypot(1, turn) + np.arcsinh(turn)) / 2)
+
+
+class _SwissRoll(_Rectangle):
+    sides = (float(_spiral_length(4.5 * pi) - _spiral_length(1.5 * pi)), 21.0)
+
+    @cached_property
+    def points(self) -> Floats:
+        length = self.parameters[:, 0] + _spiral_length(1.5 * pi)
+        turn = np.sqrt(2 * length)
+        for _ in range(6):  # Newton's method
+            turn -= (_spiral_length(turn) - length) / np.hypot(1, turn)
+        return np.column_stack([turn * np.cos(turn), self.parameters[:, 1], turn * np.sin(turn)])
+
+    def distances_from(self, rows: slice) -> Floats:
+        return np.asarray(cdist(self.parameters[rows], self.parameters))
+
+    def _tile(self, across: int, up: int) -> Floats:
+        step = np.array([across, up])
+        return np.where(step == 0, self.parameters, (step + 1) * self.sides - self.parameters)
+
+
+def segment(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
+    """The unit interval."""
+
+    def uniform(generator: np.random.Generator, count: int) -> Shape:
+        return _Segment(generator.random((count, 1)), inf, (1, 0, 0), 1, 1.0)
+
+    return draw(uniform, size, sampling, random_state, lambda: np.linspace(0, 1, size)[:, None])
+
+
+def flat_torus(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
+    """The product of two unit circles. The parameters are its angles; a square even sample is a grid."""
+    side = isqrt(max(size, 1))
+
+    def grid() -> Floats:
+        return np.indices((side, side)).reshape(2, -1).T * (2 * pi / side)
+
+    def uniform(generator: np.random.Generator, count: int) -> Shape:
+        return _scatter(_Torus, generator, count, 1.0, (1, 2, 1))
+
+    return draw(uniform, size, sampling, random_state, grid if side**2 == size else None)
+
+
+def klein_bottle(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
+    """A flat Klein bottle, placed in seven dimensions."""
+    return draw(lambda *how: _scatter(_KleinBottle, *how, 0.5, (1, 2, 1)), size, sampling, random_state)
+
+
+def swiss_roll(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
+    """The roll (t cos t, h, t sin t) for t in [1.5π, 4.5π] and h in [0, 21]."""
+    return draw(lambda *how: _scatter(_SwissRoll, *how, 3.0, (1, 0, 0)), size, sampling, random_state)
+
+
+def _scatter(
+    surface: type[_Rectangle], generator: np.random.Generator, count: int, reach: float, betti: tuple[int, ...]
+) -> Shape:
+    width, height = surface.sides
+    return surface(generator.random((count, 2)) * (width, height), reach, betti, 2, width * height)

@@ -1,0 +1,99 @@
+"""Unit spheres and their quotients by the antipodal map. The parameters are unit vectors."""
+
+from functools import cached_property
+from math import gamma, pi
+
+import numpy as np
+from scipy.spatial import ConvexHull
+from scipy.spatial.distance import cdist
+
+from tda_embed.arrays import Floats
+from tda_embed.datasets.shape import Sampling, Shape, draw
+
+
+class _Sphere(Shape):
+    @property
+    def points(self) -> Floats:
+        return self.parameters
+
+    def distances_from(self, rows: slice) -> Floats:
+        return _angles(self.parameters[rows], self.parameters)
+
+    def _largest_gap(self) -> float:
+        return _widest_empty_cap(self.parameters)
+
+
+class _ProjectiveSpace(Shape):
+    @cached_property
+    def points(self) -> Floats:
+        """The Veronese embedding."""
+        first, second = np.triu_indices(self.dimension + 1)
+        return self.parameters[:, first] * self.parameters[:, second] * np.where(first == second, 0.5**0.5, 1)
+
+    def distances_from(self, rows: slice) -> Floats:
+        angles = _angles(self.parameters[rows], self.parameters)
+        return np.minimum(angles, pi - angles)
+
+    def _largest_gap(self) -> float:
+        return min(pi / 2, _widest_empty_cap(np.vstack([self.parameters, -self.parameters])))
+
+
+def circle(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
+    """The unit circle."""
+    return sphere(size, sampling, random_state, dimension=1)
+
+
+def sphere(size: int, sampling: Sampling = "random", random_state: int = 0, dimension: int = 2) -> Shape:
+    """The unit sphere."""
+    betti = tuple(int(degree in (0, dimension)) for degree in range(max(dimension, 2) + 1))
+
+    def uniform(generator: np.random.Generator, count: int) -> Shape:
+        return _Sphere(_directions(generator, count, dimension), 1.0, betti, dimension, _area(dimension))
+
+    def polygon() -> Floats:
+        angles = 2 * pi * np.arange(size) / size
+        return np.column_stack([np.cos(angles), np.sin(angles)])
+
+    return draw(uniform, size, sampling, random_state, polygon if dimension == 1 else None)
+
+
+def projective_plane(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
+    """RP², with reach 1/2."""
+    return projective_space(size, sampling, random_state, dimension=2)
+
+
+def projective_space(size: int, sampling: Sampling = "random", random_state: int = 0, dimension: int = 3) -> Shape:
+    """Real projective space. In dimension 3 it is SO(3), and the parameters are unit quaternions."""
+    betti = tuple(int(degree <= dimension) for degree in range(max(dimension, 2) + 1))
+
+    def uniform(generator: np.random.Generator, count: int) -> Shape:
+        directions = _directions(generator, count, dimension)
+        return _ProjectiveSpace(directions, 0.5, betti, dimension, _area(dimension) / 2)
+
+    return draw(uniform, size, sampling, random_state)
+
+
+def _directions(generator: np.random.Generator, count: int, dimension: int) -> Floats:
+    vectors = generator.normal(size=(count, dimension + 1))
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors
+
+
+def _area(dimension: int) -> float:
+    return float(2 * pi ** ((dimension + 1) / 2) / gamma((dimension + 1) / 2))
+
+
+def _angles(some: Floats, others: Floats) -> Floats:
+    # arccos of the inner product would lose half the digits near 0 and π.
+    return np.asarray(2 * np.arctan2(cdist(some, others), cdist(some, -others)))
+
+
+def _widest_empty_cap(vectors: Floats) -> float:
+    """Each face of the hull cuts off an empty cap. A sample inside a hemisphere gets the bound π."""
+    if np.linalg.matrix_rank(vectors - vectors[0]) < vectors.shape[1]:
+        return pi
+    hull = ConvexHull(vectors)
+    if hull.equations[:, -1].max() >= 0:
+        return pi
+    face = hull.equations[:, -1].argmax()
+    return float(_angles(hull.equations[[face], :-1], vectors[hull.simplices[face]]).max())
