@@ -5,8 +5,9 @@ minimise t   subject to   |q_ij − 1| ≤ t where d_ij < ε,   and   q_ij ≥ C
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
-from tda_embed.arrays import Floats
+from tda_embed.arrays import Floats, Integers
 from tda_embed.runtime.budget import Budget
 
 
@@ -39,3 +40,50 @@ class Program:
     accept: Callable[[Floats], bool] | None = None
     random_state: int = 0
     budget: Budget = field(default_factory=Budget.of)
+
+    @property
+    def size(self) -> int:
+        """The number of points."""
+        return len(self.distances)
+
+    @property
+    def lengths(self) -> Floats:
+        """What the near pairs should measure."""
+        return self.distances if self.targets is None else self.targets
+
+    @property
+    def floor_rule(self) -> tuple[float, Floats]:
+        """The floors as a factor and a matrix, which spares a second n × n array."""
+        return (self.c2, self.distances) if self.floors is None else (1.0, self.floors)
+
+
+class Stress(NamedTuple):
+    """Weights w on the pairs (first, second), each listed once, with Σ w·|y_i − y_j|² ≥ 0 for any y."""
+
+    first: Integers
+    second: Integers
+    weights: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """What a solver may return in place of bare coordinates.
+
+    Attributes:
+        points: One row for each point of the program.
+        stop_reason: Why the solver stopped.
+        stress: Weights on pairs whose Laplacian is positive semidefinite. The lower bound comes from them.
+        iterations: The solver's own count of its steps.
+    """
+
+    points: Floats
+    stop_reason: str = "finished"
+    stress: Stress | None = None
+    iterations: int = 0
+
+
+class Embedder(Protocol):
+    """Turns a program into coordinates. It sees one component at a time, without duplicates."""
+
+    def embed(self, program: Program) -> Floats | Solution:
+        """One row of coordinates for each point."""

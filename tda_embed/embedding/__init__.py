@@ -1,0 +1,20 @@
+"""Coordinates from distances, with the worst distortion measured and bounded from below."""
+
+from tda_embed.embedding.embedders import ClassicalScaling, Semidefinite, VarianceUnfolding
+from tda_embed.embedding.program import Embedder, Program, Solution, Stress
+from tda_embed.embedding.recipe import embed
+from tda_embed.embedding.result import Embedding
+from tda_embed.embedding.solving import solve
+
+__all__ = [
+    "ClassicalScaling",
+    "Embedder",
+    "Embedding",
+    "Program",
+    "Semidefinite",
+    "Solution",
+    "Stress",
+    "VarianceUnfolding",
+    "embed",
+    "solve",
+]

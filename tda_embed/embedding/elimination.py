@@ -1,0 +1,102 @@
+"""A sparse approximate factor L·diag(pivots)·Lᵀ of a graph Laplacian plus a positive diagonal.
+
+Eliminating a vertex joins all its neighbours. Here a random tree with the same expectation stands in for
+that clique, so the graph never gains edges (the idea of Kyng and Sachdeva's approximate Gaussian
+elimination). Nothing is subtracted, so weights that span thirty orders of magnitude do no harm.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tda_embed.arrays import Floats, Integers
+from tda_embed.runtime.compiled import kernel
+
+EDGES_PER_VERTEX = 8
+
+
+class Factor(NamedTuple):
+    """Step k eliminates order[k], and hands `shares` of it to `neighbours`, in starts[k]:starts[k + 1]."""
+
+    order: Integers
+    starts: Integers
+    neighbours: Integers
+    shares: Floats
+    pivots: Floats
+
+
+def factorise(
+    first: Integers, second: Integers, weights: Floats, ground: Floats, random: np.random.Generator
+) -> Factor:
+    """Factor the Laplacian of the weighted pairs plus diag(ground), after thinning a dense graph."""
+    size = len(ground)
+    degrees = np.bincount(first, weights, size) + np.bincount(second, weights, size)
+    chance = np.minimum(1, EDGES_PER_VERTEX * weights * (1 / degrees[first] + 1 / degrees[second]))
+    kept = np.flatnonzero(random.random(len(chance)) < chance)
+    first, second, weights = first[kept], second[kept], weights[kept] / chance[kept]
+    order = random.permutation(size)
+    step = np.argsort(order)
+    ends = np.minimum(step[first], step[second]), np.maximum(step[first], step[second])
+    draws = random.random(4099)
+    capacity = 6 * len(kept) + size
+    while True:
+        starts, later = np.zeros(size + 1, dtype=np.int64), np.empty(capacity, dtype=np.int64)
+        shares, pivots = np.empty(capacity), ground[order]
+        if _eliminate(ends[0], ends[1].copy(), weights.copy(), draws, starts, later, shares, pivots):
+            return Factor(order, starts, order[later[: starts[-1]]], shares[: starts[-1]], pivots)
+        capacity *= 2
+
+
+@kernel()
+def _eliminate(
+    early: Integers,
+    late: Integers,
+    weights: Floats,
+    draws: Floats,
+    starts: Integers,
+    later: Integers,
+    shares: Floats,
+    pivots: Floats,
+) -> bool:
+    """Eliminate 0, 1, 2, ... in turn. `pivots` comes in as the ground. False if the factor outgrows `later`."""
+    size = len(pivots)
+    # Each edge sits in a linked list at its earlier end.
+    head, following = np.empty(size, np.int64), np.empty(len(early), np.int64)
+    slots, merged, tails = np.empty(size, np.int64), np.empty(size), np.empty(size + 1)
+    for vertex in range(size):
+        head[vertex], merged[vertex] = -1, 0.0
+    for edge in range(len(early)):
+        following[edge], head[early[edge]] = head[early[edge]], edge
+    for vertex in range(size):
+        start, count, edge = starts[vertex], 0, head[vertex]
+        while edge >= 0:
+            if merged[late[edge]] == 0:
+                slots[count] = edge
+                count += 1
+            merged[late[edge]] += weights[edge]
+            edge = following[edge]
+        if start + count > len(later):
+            return False
+        starts[vertex + 1] = start + count
+        for k in range(count):  # lightest first, which keeps the variance low
+            neighbour, place = late[slots[k]], start + k
+            while place > start and shares[place - 1] > merged[neighbour]:
+                later[place], shares[place] = later[place - 1], shares[place - 1]
+                place -= 1
+            later[place], shares[place], merged[neighbour] = neighbour, merged[neighbour], 0.0
+        tails[count] = 0.0
+        for k in range(count - 1, -1, -1):
+            tails[k] = tails[k + 1] + shares[start + k]
+        ground = pivots[vertex]
+        pivots[vertex] += tails[0]
+        for k in range(count):
+            shares[start + k] /= pivots[vertex]
+            pivots[later[start + k]] += shares[start + k] * ground
+            if k < count - 1:
+                partner, mark = count - 1, draws[(start + k) % len(draws)] * tails[k + 1]
+                while tails[partner] < mark:
+                    partner -= 1
+                i, j, edge = later[start + k], later[start + partner], slots[k]
+                late[edge], weights[edge] = max(i, j), shares[start + k] * tails[k + 1]
+                following[edge], head[min(i, j)] = head[min(i, j)], edge
+    return True

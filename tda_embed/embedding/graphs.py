@@ -1,0 +1,55 @@
+"""Connectivity of a list of pairs, and of a matrix with infinite entries."""
+
+import numpy as np
+
+from tda_embed.arrays import Floats, Integers
+from tda_embed.runtime.compiled import kernel
+
+
+@kernel()
+def roots(size: int, first: Integers, second: Integers) -> Integers:
+    """For each point, the least point that the pairs join it to."""
+    parent = np.arange(size)
+    for pair in range(len(first)):
+        i, j = first[pair], second[pair]
+        while parent[i] != i:
+            parent[i] = parent[parent[i]]
+            i = parent[i]
+        while parent[j] != j:
+            parent[j] = parent[parent[j]]
+            j = parent[j]
+        parent[max(i, j)] = min(i, j)
+    for i in range(size):
+        parent[i] = parent[parent[i]]
+    return parent
+
+
+def components(distances: Floats) -> list[Integers]:
+    """The sets of points that chains of finite distances join."""
+    unseen = np.ones(len(distances), dtype=bool)
+    found: list[Integers] = []
+    while unseen.any():
+        members = [int(unseen.argmax())]
+        unseen[members[0]] = False
+        for member in members:  # grows as the search goes
+            reached = np.flatnonzero(unseen & np.isfinite(distances[member]))
+            unseen[reached] = False
+            members.extend(reached.tolist())
+            if not unseen.any():
+                break
+        found.append(np.sort(members))
+    return found
+
+
+def completed(distances: Floats) -> Floats:
+    """The matrix of one component, with each infinite entry replaced by a shortest path's length."""
+    if np.isfinite(distances.max()):
+        return distances
+    from scipy.sparse.csgraph import csgraph_from_dense, dijkstra
+
+    graph = csgraph_from_dense(distances, null_value=np.inf)
+    filled = np.array(distances)
+    for row, lengths in enumerate(filled):  # row by row, so that Ctrl-C is heard
+        np.copyto(lengths, dijkstra(graph, indices=row), where=np.isinf(lengths))
+    np.minimum(filled, filled.T, out=filled)
+    return filled

@@ -1,0 +1,121 @@
+"""Run an embedder on each component of a program, and measure what comes back."""
+
+from dataclasses import replace
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+from tda_embed.arrays import Floats, Integers, read_only
+from tda_embed.embedding.dual import is_stress, lower_bound
+from tda_embed.embedding.graphs import completed
+from tda_embed.embedding.layout import Layout
+from tda_embed.embedding.pairs import survey
+from tda_embed.embedding.program import Embedder, Program, Solution, Stress
+from tda_embed.embedding.result import Embedding
+from tda_embed.embedding.scaling import classical_scaling
+from tda_embed.errors import InputError, PluginError
+from tda_embed.runtime.registry import blaming, built_in_name, name_of, resolve
+
+SOLVERS = ("lowrank", "cvxpy")
+# When components stop for different reasons, the result reports the worst. Unlisted reasons are worse.
+_GOOD_REASONS = ("converged", "finished")
+
+
+class _Accepted(BaseException):
+    """Carries the accepted points out through the embedder, whatever that catches."""
+
+    def __init__(self, points: Floats) -> None:
+        self.points = points
+
+
+def solve(program: Program, embedder: str | Embedder | type[Embedder] = "sdp") -> Embedding:
+    """Embed the program's points with a built-in embedder, an installed one, or an object."""
+    if program.solver not in SOLVERS:
+        raise InputError(f"Unknown solver {program.solver!r}. Choose from: {', '.join(SOLVERS)}.")
+    method = resolve("embedder", embedder)
+    program.budget.require(24 * program.size**2, f"Embedding {program.size} points", "Use fewer points")
+    try:
+        solution = _by_components(Layout(program), method, embedder)
+    except _Accepted as accepted:
+        solution = Solution(accepted.points, "accepted")
+    plain = replace(program, targets=None, floors=None)
+    found = survey(replace(plain, c2=1.0), solution.points)
+    return Embedding(
+        points=read_only(solution.points),
+        distortion=found.distortion,
+        lower_bound=0.0 if solution.stress is None else lower_bound(plain, solution.stress),
+        epsilon=program.epsilon,
+        c2=program.c2,
+        stop_reason=solution.stop_reason,
+        embedder=name_of("embedder", embedder),
+        least_ratio=sqrt(found.clearance),
+        distances=read_only(program.distances),
+        stress=solution.stress,
+        iterations=solution.iterations,
+    )
+
+
+def _by_components(layout: Layout, method: Embedder, choice: Any) -> Solution:
+    accept = layout.program.accept
+    programs = [layout.restricted(part) for part in layout.parts]
+    pieces: list[Floats] = [np.zeros((1, 1))] * len(programs)
+    if accept is not None:  # a candidate needs coordinates for the components whose turn has not come
+        pieces[1:] = [classical_scaling(each.distances, each.n_components or 12) for each in programs[1:]]
+
+    def offer(candidate: Floats) -> bool:
+        points = read_only(layout.assembled([*pieces[:turn], candidate, *pieces[turn + 1 :]]))
+        if accept is not None and np.isfinite(points).all() and accept(points):
+            raise _Accepted(points)
+        return False
+
+    solutions, stress, bound = [], None, 0.0
+    for turn, program in enumerate(programs):
+        solution = _run(replace(program, accept=offer if accept else None), method, choice)
+        pieces[turn] = solution.points
+        solutions.append(solution)
+        if solution.stress is not None and (value := lower_bound(program, solution.stress)) >= bound:
+            stress, bound = _renumbered(solution.stress, layout.parts[turn]), value
+    offer(pieces[-1])
+    reason = max(
+        (solution.stop_reason for solution in solutions),
+        key=lambda reason: (*_GOOD_REASONS, reason).index(reason),
+    )
+    return Solution(layout.assembled(pieces), reason, stress, sum(each.iterations for each in solutions))
+
+
+def _renumbered(stress: Stress, part: Integers) -> Stress:
+    return Stress(read_only(part[stress.first]), read_only(part[stress.second]), read_only(stress.weights))
+
+
+def _run(program: Program, method: Embedder, choice: Any) -> Solution:
+    if program.size == 1:
+        return Solution(np.zeros((1, 1)), "converged")
+    if built_in_name("embedder", choice):
+        answer = method.embed(program)
+        return answer if isinstance(answer, Solution) else Solution(answer)
+    with blaming("embedder", choice):
+        answer = method.embed(replace(program, distances=read_only(completed(program.distances))))
+        return _checked(program, answer if isinstance(answer, Solution) else Solution(answer), choice)
+
+
+def _checked(program: Program, solution: Solution, choice: Any) -> Solution:
+    """A plugin's answer, copied. Its stress is kept only if it passes the check that ours does."""
+    culprit = f"The embedder {name_of('embedder', choice)!r}"
+    points = np.array(solution.points)
+    if points.dtype.kind not in "fiu":
+        raise PluginError(
+            f"{culprit} returned {type(solution.points).__name__}, not an array of real numbers."
+        )
+    if points.ndim != 2 or len(points) != program.size or not points.shape[1]:
+        raise PluginError(
+            f"{culprit} returned shape {points.shape}, not one row for each of {program.size} points."
+        )
+    if points.shape[1] > (program.n_components or points.shape[1]):
+        raise PluginError(f"{culprit} returned {points.shape[1]} dimensions, not {program.n_components}.")
+    if not np.isfinite(points).all():
+        raise PluginError(f"{culprit} returned coordinates that are not finite.")
+    stress = solution.stress
+    if stress is not None and not is_stress(program.size, stress):
+        stress = None
+    return Solution(points.astype(np.float64), str(solution.stop_reason), stress, int(solution.iterations))
