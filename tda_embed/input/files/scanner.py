@@ -1,0 +1,177 @@
+"""Text to numbers, keeping the digits that each one prints: what `numpy.loadtxt` throws away."""
+
+from fractions import Fraction
+from functools import cache
+from math import inf, nan
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tda_embed.arrays import Booleans, Floats, Integers
+from tda_embed.runtime.compiled import kernel
+
+# A cell's form is one of these, or packs its digits, whether it is whole, and its last place: see `unpacked`.
+EMPTY, WORD, INFINITE = 0, 1, 2
+PLACES = 1024
+MOST_DIGITS = 18  # as many as always fit in an int64
+
+_REACH = 130  # powers of ten beyond this are left to Python
+_NEWLINE, _TAB, _SPACE, _QUOTE, _PLUS, _MINUS, _ZERO, _NINE, _E, _I, _N, _F = b'\n\t "+-09einf'
+_LOWER_CASE = 32
+
+
+class Dialect(NamedTuple):
+    """A space as the separator stands for any run of spaces and tabs."""
+
+    separator: str
+    decimal: str
+
+
+class Cells(NamedTuple):
+    """Each cell's value, form and offset in the text, and for each line the cells up to its end."""
+
+    values: Floats
+    forms: Integers
+    offsets: Integers
+    line_ends: Integers
+
+
+def scan(text: bytes, start: int, stop: int, dialect: Dialect) -> Cells:
+    """The cells of some whole lines. A number that needs `float` to round it correctly is left as NaN."""
+    room = stop - start
+    cells = Cells(
+        np.empty(room), np.empty(room, np.uint16), np.empty(room, np.int64), np.empty(room, np.int64)
+    )
+    separator, decimal = map(ord, dialect)
+    count, lines = _scan(np.frombuffer(text, np.uint8), start, stop, separator, decimal, _powers(), *cells)
+    return Cells(cells.values[:count], cells.forms[:count], cells.offsets[:count], cells.line_ends[:lines])
+
+
+@cache
+def _powers() -> Floats:
+    """Each power of ten as the sum of two floats."""
+    exact = [Fraction(10) ** power for power in range(-_REACH, _REACH + 1)]
+    return np.array([(float(power), float(power - Fraction(float(power)))) for power in exact])
+
+
+@kernel()
+def _nearest(mantissa: int, power: float, remainder: float, doubt: float) -> float:
+    """The float nearest to mantissa·(power + remainder), or NaN if a relative `doubt` could change it."""
+    high = float(mantissa)
+    low = float(mantissa - int(high))
+    # Dekker's product: the halves multiply without error, and give what `product` rounded away.
+    first, second = high * 134217729.0, power * 134217729.0
+    high_top, power_top = first - (first - high), second - (second - power)
+    high_rest, power_rest = high - high_top, power - power_top
+    product = high * power
+    lost = high_top * power_top - product + high_top * power_rest + high_rest * power_top
+    lost += high_rest * power_rest + (high * remainder + low * power)
+    value = product + (lost + doubt * product)
+    return value if value == product + (lost - doubt * product) else nan
+
+
+@kernel()
+def _scan(
+    text: NDArray[np.uint8],
+    at: int,
+    stop: int,
+    separator: int,
+    decimal: int,
+    powers: Floats,
+    values: Floats,
+    forms: Integers,
+    offsets: Integers,
+    line_ends: Integers,
+) -> tuple[int, int]:
+    """Every inner loop stops at a newline, and the text ends with one."""
+    count = lines = filled = 0
+    spaced = separator == _SPACE
+    padding = _SPACE if separator == _TAB else _TAB
+    while at < stop:
+        while text[at] == _SPACE or text[at] == padding:
+            at += 1
+        if text[at] == _NEWLINE:
+            count = line_ends[lines] = filled  # which drops the empty cells at the end of the line
+            lines += 1
+            at += 1
+            continue
+        offsets[count] = at
+        quoted = text[at] == _QUOTE
+        at += quoted
+        begun = at
+        negative = text[at] == _MINUS
+        at += negative or text[at] == _PLUS
+
+        mantissa = digits = seen = decimals = 0
+        mark = decimal if quoted or decimal != separator else -1
+        fractional = 0
+        while True:
+            character = np.int64(text[np.uint64(at)])
+            if _ZERO <= character <= _NINE:
+                if digits < MOST_DIGITS:
+                    mantissa = 10 * mantissa + (character - _ZERO)
+                digits += mantissa > 0
+                decimals += fractional
+                seen += 1
+            elif character == mark and not fractional:
+                fractional = 1
+            else:
+                break
+            at += 1
+
+        value, form = nan, EMPTY if at == begun else WORD
+        if seen:
+            exponent = 0
+            if text[at] | _LOWER_CASE == _E:
+                ahead = at + 1 + (text[at + 1] == _MINUS or text[at + 1] == _PLUS)
+                downwards = text[at + 1] == _MINUS
+                while _ZERO <= text[ahead] <= _NINE and exponent < 10**6:
+                    exponent = 10 * exponent + (np.int64(text[ahead]) - _ZERO)
+                    at = ahead = ahead + 1
+                exponent = -exponent if downwards else exponent
+            dropped = max(digits - MOST_DIGITS, 0)
+            place = exponent - decimals + dropped
+            if abs(place) <= _REACH:
+                power = place + _REACH
+                value = _nearest(
+                    mantissa, powers[power, 0], powers[power, 1], 1 / mantissa if dropped else 1e-30
+                )
+            place = min(max(place, -PLACES // 2), PLACES // 2 - 1)
+            form = ((digits - dropped + 1) * 2 + (value == np.floor(value))) * PLACES + PLACES // 2 + place
+        elif (
+            not fractional
+            and text[at] | _LOWER_CASE == _I
+            and text[at + 1] | _LOWER_CASE == _N
+            and text[at + 2] | _LOWER_CASE == _F
+        ):
+            value, form = inf, INFINITE
+            at += 3
+
+        while quoted and text[at] != _NEWLINE:
+            if text[at] != _QUOTE:
+                form = WORD
+            elif text[at + 1] == _QUOTE:
+                form = WORD
+                at += 1
+            else:
+                quoted = False
+            at += 1
+        while text[at] != separator and text[at] != _NEWLINE and not (spaced and text[at] == _TAB):
+            if text[at] != _SPACE and text[at] != padding:
+                form = WORD
+            at += 1
+        at += text[at] != _NEWLINE
+
+        values[count] = nan if form == WORD else -value if negative else value
+        forms[count] = form
+        count += 1
+        if form != EMPTY:
+            filled = count
+    return count, lines
+
+
+def unpacked(forms: Integers) -> tuple[Integers, Booleans, Integers]:
+    """Of numbers: the significant digits, whether the value is whole, and the last digit's power of ten."""
+    rest, place = np.divmod(forms.astype(np.int64), PLACES)
+    return rest // 2 - 1, rest % 2 == 1, place - PLACES // 2

@@ -1,0 +1,180 @@
+"""A text file as lines of cells."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import NoReturn
+
+import numpy as np
+
+from tda_embed.arrays import Booleans, Floats, Integers
+from tda_embed.errors import InputError
+from tda_embed.input.files.dialect import check_grouping, find_dialect
+from tda_embed.input.files.scanner import EMPTY, INFINITE, WORD, Cells, Dialect, scan
+from tda_embed.runtime.budget import Budget
+from tda_embed.runtime.progress import task
+from tda_embed.runtime.workers import in_threads
+
+MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "?", "-"})
+
+_CHUNK = 2**19
+_BYTES_PER_CELL = 36  # a value, a form and an offset, twice over while the chunks are joined
+
+
+@dataclass(frozen=True)
+class Table:
+    """Row r is the cells from `starts[r]` up to `stops[r]`, and is on line `lines[r]` of the file."""
+
+    text: bytes
+    dialect: Dialect
+    cells: Cells
+    starts: Integers
+    stops: Integers
+    lines: Integers
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, rows: slice | Booleans) -> "Table":
+        return replace(self, starts=self.starts[rows], stops=self.stops[rows], lines=self.lines[rows])
+
+    @cached_property
+    def widths(self) -> Integers:
+        return self.stops - self.starts
+
+    @cached_property
+    def first_forms(self) -> Integers:
+        """The form of each row's first cell."""
+        return np.where(self.widths > 0, self.cells.forms.take(self.starts, mode="clip"), EMPTY)
+
+    def without_first(self, counts: int | Integers = 1) -> "Table":
+        """Without the first cells of each row."""
+        return replace(self, starts=np.minimum(self.starts + counts, self.stops))
+
+    def forms(self, row: int) -> Integers:
+        return self.cells.forms[self.starts[row] : self.stops[row]]
+
+    def values(self, row: int) -> Floats:
+        return self.cells.values[self.starts[row] : self.stops[row]]
+
+    def word(self, cell: int) -> str:
+        """A cell as it is written, without quotes."""
+        found = _cell_pattern(self.dialect).match(self.text, self.cells.offsets[cell])
+        assert found is not None
+        return ((found[1] or b"").replace(b'""', b'"') + found[2]).decode().strip()
+
+    def words(self, row: int) -> list[str]:
+        return [self.word(cell) for cell in range(self.starts[row], self.stops[row])]
+
+    def first_words(self) -> list[str]:
+        return [self.word(cell) for cell in self.starts.tolist()]
+
+    def numbers(self, labels: list[str] | None = None) -> tuple[Floats, Integers]:
+        """The values and forms of all rows, end to end. Every cell must be a number."""
+        kept: slice | Booleans = slice(self.starts[0], self.stops[-1])
+        if (self.starts[1:] != self.stops[:-1]).any():
+            edges = np.concatenate(
+                [[0], np.stack([self.starts, self.stops], 1).ravel(), [len(self.cells.forms)]]
+            )
+            kept = np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges))
+        forms = self.cells.forms[kept]
+        if forms.min(initial=INFINITE) < INFINITE:
+            self.refuse_cell(int(np.arange(len(self.cells.forms))[kept][np.argmax(forms < INFINITE)]), labels)
+        return self.cells.values[kept], forms
+
+    def refuse_cell(self, cell: int, labels: list[str] | None = None) -> NoReturn:
+        row = int(np.searchsorted(self.stops, cell, side="right"))
+        line = int(self.lines[row])
+        column = cell + 1 - (self.cells.line_ends[line - 2] if line > 1 else 0)
+        place = f"Line {line}, column {column}" + (f" (row {labels[row]!r})" if labels else "")
+        word = self.word(cell)
+        if word.lower() in MISSING:
+            raise InputError(f"{place}: a value is missing ({word or 'an empty cell'}). Fill it in.")
+        raise InputError(
+            f"{place}: {word[:40]!r} is not a number. Write plain numbers such as "
+            f"1234{self.dialect.decimal}5, with no units or thousands separators."
+        )
+
+
+def _cell_pattern(dialect: Dialect) -> re.Pattern[bytes]:
+    ends = b" \t" if dialect.separator == " " else dialect.separator.encode()
+    return re.compile(rb'(?:"((?:[^"\n]|"")*)"?)?([^\n' + ends + rb"]*)")
+
+
+def read_table(path: Path, decimal: str | None, budget: Budget) -> Table:
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        text = file.read(_CHUNK)
+        if len(text) == _CHUNK:
+            characters = np.frombuffer(text, np.uint8)
+            inside = characters > ord(",")  # digits, letters, "." and "-"
+            cells = np.count_nonzero(inside[:-1] > inside[1:]) * size / _CHUNK
+            budget.require(
+                size + _BYTES_PER_CELL * cells,
+                f"Reading {path.name} as text",
+                "Save it as .npy, which is read a row at a time",
+            )
+            text = path.read_bytes() if size else text + file.read()  # a pipe has no size
+    return table_of(_plain(text), decimal)
+
+
+def _plain(text: bytes) -> bytes:
+    """UTF-8 with no byte-order mark, in which every line ends with a newline."""
+    advice = "Save it as UTF-8 text or, if it is binary, name its format with format=."
+    if not text.isascii():
+        try:
+            text = text.decode("utf-8-sig").encode()
+        except UnicodeDecodeError as error:
+            line = text.count(b"\n", 0, error.start) + 1
+            raise InputError(f"Line {line} is not in the UTF-8 encoding. {advice}") from error
+    if b"\0" in text:
+        raise InputError(f"The file has zero bytes, so its encoding is not UTF-8. {advice}")
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return text if text.endswith(b"\n") else text + b"\n"
+
+
+def table_of(text: bytes, decimal: str | None) -> Table:
+    """The lines that are neither blank nor comments."""
+    dialect = find_dialect(text, decimal)
+    cells = _scan_all(text, dialect)
+    stops = cells.line_ends
+    table = Table(
+        text, dialect, cells, np.concatenate([[0], stops[:-1]]), stops, np.arange(1, len(stops) + 1)
+    )
+    kept = table.widths > 0
+    for row in np.flatnonzero(table.first_forms == WORD) if b"#" in text else ():
+        offset, rest = cells.offsets[table.starts[row]], table.forms(row)[1:]
+        # "#3" followed by numbers is a labelled row, and dropping it would lose a point.
+        if text.startswith(b"#", offset):
+            kept[row] = len(rest) > 0 and rest.min() >= INFINITE and table.words(row)[0].split()[0] != "#"
+    if not kept.any():
+        raise InputError("The file has no numbers, and so no points.")
+    if decimal is None:
+        check_grouping(text, dialect, cells)
+    return table if kept.all() else table[kept]
+
+
+def _scan_all(text: bytes, dialect: Dialect) -> Cells:
+    cuts = sorted({0, len(text), *(text.index(b"\n", at) + 1 for at in range(_CHUNK, len(text), _CHUNK))})
+    pattern = _cell_pattern(dialect)
+
+    def scan_chunk(span: tuple[int, int]) -> Cells:
+        cells = scan(text, *span, dialect)
+        for cell in np.flatnonzero(np.isnan(cells.values) & (cells.forms > INFINITE)):
+            found = pattern.match(text, cells.offsets[cell])
+            assert found is not None
+            # Clipped, so that 1e999 is refused as too large and not taken for inf.
+            value = float((found[1] or found[2]).replace(b",", b"."))
+            cells.values[cell] = min(max(value, -1e308), 1e308)
+        return Cells(*(part.copy() for part in cells))
+
+    chunks, total = [], 0
+    with task("Reading", len(cuts) - 1) as advance:
+        for chunk in in_threads(scan_chunk, list(pairwise(cuts))):
+            chunks.append(chunk._replace(line_ends=chunk.line_ends + total))
+            total += len(chunk.values)
+            advance()
+    return Cells(*(np.concatenate(parts) for parts in zip(*chunks, strict=True)))

@@ -1,0 +1,64 @@
+"""From whatever holds numbers to an array of them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tda_embed.arrays import Floats, read_only
+from tda_embed.errors import InputError
+from tda_embed.runtime.budget import Budget
+
+
+def real_array(data: Any) -> NDArray[Any]:
+    """An array of integers or floats, not copied if it is one already. What is missing becomes NaN."""
+    try:
+        array = np.asarray(data)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise InputError(_why_not_an_array(data, error)) from error
+    if array.ndim == 0:
+        raise InputError(f"Expected distances or coordinates, not a single {type(data).__name__}.")
+    if array.dtype.kind in "OUS":
+        array = _from_objects(array)
+    if array.dtype.kind not in "iuf":
+        raise InputError(f"Distances and coordinates must be real numbers, not {array.dtype}.")
+    if isinstance(data, np.ma.MaskedArray) and np.any(data.mask):
+        return np.where(data.mask, np.nan, array)
+    return array
+
+
+def _why_not_an_array(data: Any, error: Exception) -> str:
+    if isinstance(data, list | tuple):
+        lengths = [len(row) if hasattr(row, "__len__") else 1 for row in data]
+        for index, length in enumerate(lengths):
+            if length != lengths[0]:
+                return (
+                    f"The rows differ in length: row 0 has {lengths[0]} entries and row {index} has "
+                    f"{length}. Pass a square matrix, or one flat vector in the order of scipy's pdist."
+                )
+    return f"The {type(data).__name__} cannot be read as an array of numbers: {error}"
+
+
+def _from_objects(array: NDArray[Any]) -> NDArray[Any]:
+    # Text is refused even where it would convert, because its digits decide the rounding.
+    for position, value in np.ndenumerate(array):
+        if value is not None and (isinstance(value, str | bytes) or not hasattr(value, "__float__")):
+            raise InputError(f"The entry at {position} is not a number: {str(value)[:40]!r}.")
+    try:
+        narrowed = np.array(array.tolist())
+        return narrowed.astype(np.float64) if narrowed.dtype.kind in "OUS" else narrowed
+    except (ValueError, TypeError, OverflowError) as error:
+        raise InputError(f"The entries are not all real numbers: {error}") from error
+
+
+def native_floats(array: NDArray[Any], dtype: type[np.floating[Any]] | None = None) -> Floats:
+    """A read-only C-contiguous array that kernels accept: float32 if that is exact, else float64."""
+    if dtype is None:
+        dtype = np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
+    if array.dtype != dtype or not array.flags.c_contiguous:
+        Budget.of().require(
+            array.size * np.dtype(dtype).itemsize,
+            f"A contiguous {dtype.__name__} copy of the input",
+            "Pass an array of that type",
+        )
+    return read_only(np.require(array, dtype, ["C_CONTIGUOUS", "ALIGNED", "ENSUREARRAY"]))
