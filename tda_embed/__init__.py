@@ -15,6 +15,11 @@ _HOMES = {
     "read_points": "input",
     "Embedding": "embedding",
     "embed": "embedding",
+    "Persistence": "cohomology",
+    "persistence": "cohomology",
+    "Certificate": "certificate.result",
+    "certify": "certificate.certify",
+    "plan": "certificate.planning",
 }
 _SUBMODULES = ("datasets",)
 

@@ -127,7 +127,7 @@ def flat_torus(size: int, sampling: Sampling = "random", random_state: int = 0) 
 
 def klein_bottle(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
     """A flat Klein bottle, placed in seven dimensions."""
-    return draw(lambda *how: _scatter(_KleinBottle, *how, 0.5, (1, 2, 1)), size, sampling, random_state)
+    return draw(lambda *how: _scatter(_KleinBottle, *how, 0.99, (1, 2, 1)), size, sampling, random_state)
 
 
 def swiss_roll(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
@@ -136,7 +136,11 @@ def swiss_roll(size: int, sampling: Sampling = "random", random_state: int = 0) 
 
 
 def _scatter(
-    surface: type[_Rectangle], generator: np.random.Generator, count: int, reach: float, betti: tuple[int, ...]
+    surface: type[_Rectangle],
+    generator: np.random.Generator,
+    count: int,
+    reach: float,
+    betti: tuple[int, ...],
 ) -> Shape:
     width, height = surface.sides
     return surface(generator.random((count, 2)) * (width, height), reach, betti, 2, width * height)

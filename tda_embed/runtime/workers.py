@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 
 from tda_embed.runtime.progress import task
 
@@ -43,3 +44,25 @@ def interruptibly(label: str, function: Callable[..., Result], *arguments: Any, 
         return result
     finally:
         pool.shutdown(wait=False, kill_workers=True)
+
+
+def supervised(
+    label: str, total: int, function: Callable[..., Result], *arguments: Any, long: bool
+) -> Result:
+    """Run a kernel that cannot be cut into pieces, with progress and Ctrl-C.
+
+    The kernel gets one more argument, `control`. It counts its steps in `control[0]`,
+    and returns early once `control[1]` is set.
+    """
+    control = np.zeros(2, np.int64)
+    if not long:
+        return function(*arguments, control)
+    with ThreadPoolExecutor(1) as pool, task(label, total) as advance:
+        future, shown = pool.submit(function, *arguments, control), 0
+        try:
+            while not wait([future], timeout=0.1).done:
+                advance(step := int(control[0]) - shown)
+                shown += step
+            return future.result()
+        finally:
+            control[1] = 1

@@ -1,0 +1,1 @@
+"""From a sample and hypotheses to a verdict."""

@@ -1,0 +1,43 @@
+"""Why a certificate did not close, and what would change that."""
+
+from math import inf
+
+from tda_embed.certificate.attempt import Attempt
+from tda_embed.certificate.planning import largest_covering_radius, sufficient_covering_radius
+from tda_embed.radii import measured_rungs
+from tda_embed.radii.figures import rounded_down
+
+
+def why_inconclusive(attempt: Attempt, size: int, landmarks_given: bool) -> str:
+    """One sentence, for an attempt that failed."""
+    count = len(attempt.landmarks)
+    where = "the whole sample" if count == size else f"{count} landmarks"
+    return f"{attempt.failure} on {where}; {_cure(attempt, landmarks_given and count < size)}."
+
+
+def _cure(attempt: Attempt, could_refine: bool) -> str:
+    hypotheses, route, stated = attempt.hypotheses, attempt.route, attempt.hypotheses.covering_radius
+    cech = hypotheses.kind == "points" and route.model == "cech"
+    direct = sufficient_covering_radius(hypotheses, route.max_degree, cech, measured_rungs)
+    needed = sufficient_covering_radius(hypotheses, route.max_degree, cech, attempt.rule)
+    if could_refine and stated <= needed:
+        return f"they cover the shape within {attempt.delta:.3g} only, so take more, or leave `landmarks` out"
+    if attempt.embedding is not None and hypotheses.reach < inf:
+        needed = min(needed, rounded_down(largest_covering_radius(attempt.interleaving, attempt.rule)))
+    cures = []
+    if 0 < needed < stated:
+        cures.append(f"a sample with covering radius δ ≤ {needed:g} (not {stated:.4g})")
+        if hypotheses.sampling:
+            cures[0] += (
+                f", which takes {hypotheses.sampling.samples_needed(hypotheses.reach, needed):g} points,"
+            )
+    if stated <= direct and direct > 0:
+        changes = ["radii='measured'"] * (route.radii == "paper") + ["embedder=None"] * (
+            route.embedder is not None
+        )
+        cures += [" with ".join(changes)] if changes else []
+    if cures:
+        return f"{' or '.join(cures)} would do"
+    if hypotheses.cutoff < 2 * hypotheses.reach:
+        return f"no δ would do while distances beyond {hypotheses.cutoff:g} are unknown"
+    return f"no δ would do with this much noise and rounding, at reach {hypotheses.reach:g}"

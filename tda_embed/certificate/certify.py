@@ -1,0 +1,173 @@
+"""The one call that runs every stage."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from tda_embed import options
+from tda_embed.arrays import Integers
+from tda_embed.certificate.attempt import Route
+from tda_embed.certificate.hypotheses import Hypotheses, uncertainty_of
+from tda_embed.certificate.proof import gather_proof
+from tda_embed.certificate.result import Certificate
+from tda_embed.certificate.sampling import SamplingModel
+from tda_embed.cohomology import Engine
+from tda_embed.complex import Filtration
+from tda_embed.complex.filtrations import choose_filtration, model_of
+from tda_embed.embedding import Embedder
+from tda_embed.embedding.solving import SOLVERS
+from tda_embed.errors import InputError, NotCertifiedError
+from tda_embed.input import as_sample
+from tda_embed.input.sample import Kind, Sample
+from tda_embed.landmarks import checked_indices
+from tda_embed.runtime import registry
+from tda_embed.runtime.budget import Budget
+from tda_embed.runtime.progress import showing
+
+
+def certify(
+    data: Any,
+    *,
+    reach: float | None = None,
+    covering_radius: float | None = None,
+    kind: Kind | None = None,
+    noise: float = 0.0,
+    relative_noise: float = 0.0,
+    rounding: float | None = None,
+    dimension: int | None = None,
+    volume: float | None = None,
+    confidence: float = 0.99,
+    max_degree: int = 2,
+    field: int = 2,
+    filtration: str | Filtration | None = None,
+    embedder: str | Embedder | None = "sdp",
+    engine: str | Engine | None = None,
+    radii: Literal["measured", "paper"] = "measured",
+    epsilon: float | None = None,
+    c2: float | None = None,
+    solver: str = "lowrank",
+    landmarks: Any = None,
+    max_memory: float | str | None = None,
+    random_state: int = 0,
+    progress: bool | None = None,
+    require: Literal["certified"] | None = None,
+) -> Certificate:
+    """The Betti numbers of the shape that the data was sampled from, proved if the hypotheses allow.
+
+    Args:
+        data: A distance matrix, a point cloud, a path, or any other source in docs/inputs.md.
+        reach: A lower bound α on the shape's reach. It may be infinite.
+        covering_radius: δ: every point of the shape is this close to a sample.
+            Without both hypotheses the result is an estimate at best.
+        kind: "geodesic" (the default, and safe for any matrix), "euclidean" or "points".
+        noise: The greatest error of an entry or, for points, their greatest distance from the shape.
+        relative_noise: The greatest error of an entry, as a fraction of the true distance.
+        rounding: Replaces the rounding error that is read from the dtype or the file's digits.
+        dimension: With `volume`, in place of `covering_radius`: the sample is uniform on a closed manifold.
+        volume: That manifold's length, area or volume.
+        confidence: The probability with which the covering radius from that model is to hold.
+        max_degree: The highest degree of cohomology.
+        field: A prime, or 0 for the reals.
+        filtration: "cech", "rips" or a plugin. None means Čech on coordinates and Rips otherwise.
+        embedder: "sdp", "mds", "mvu", a plugin, or None to work on the input's own distances.
+        engine: "native", "ripser", "gudhi" or a plugin. None takes the quickest.
+        radii: "measured" for the least radii that the pairs allow, "paper" for the paper's formulas.
+        epsilon: ε of program (5.3). Giving it or `c2` turns off the tuning of that program for the check.
+        c2: C₂ of program (5.3).
+        solver: "lowrank" or "cvxpy".
+        landmarks: A count or indices, in place of the fewest that let the certificate close.
+        max_memory: Bytes, or text such as "2GB".
+        random_state: The seed of the solver's start.
+        progress: Force progress bars on or off.
+        require: "certified" raises `NotCertifiedError` on any other status.
+
+    Raises:
+        InputError: The data or an option is not usable.
+        BudgetError: The work would pass the memory budget.
+    """
+    options.choice("require", require, (None, "certified"))
+    field = options.characteristic(field)
+    if reach is not None:
+        reach = options.length("reach", reach, zero=False, infinite=True)
+    if covering_radius is not None:
+        covering_radius = options.length("covering_radius", covering_radius)
+    with showing(progress):
+        sample = as_sample(data, kind, rounding)
+        uncertainty = uncertainty_of(sample, noise, relative_noise)
+        if sample.points is not None and registry.built_in_name("embedder", embedder) == "sdp":
+            embedder = None
+        filtration = choose_filtration(filtration, embedder is not None or sample.points is not None)
+        route = Route(
+            embedder=_known("embedder", embedder),
+            filtration=filtration,
+            model=model_of(filtration),
+            engine=_known("engine", engine),
+            radii=options.choice("radii", radii, ("measured", "paper")),
+            max_degree=options.degree(max_degree),
+            epsilon=None
+            if epsilon is None
+            else options.length("epsilon", epsilon, zero=False, infinite=True),
+            c2=None if c2 is None else _checked_c2(c2),
+            solver=options.choice("solver", solver, SOLVERS),
+            random_state=options.whole_number("random_state", random_state or 0, 0),
+            budget=Budget.of(max_memory),
+        )
+        model = None
+        if dimension is not None or volume is not None:
+            if reach is None or covering_radius is not None:
+                raise InputError("dimension and volume go with reach, in place of covering_radius.")
+            model = SamplingModel.checked(dimension, volume, confidence)
+            covering_radius = model.covering_radius(reach, sample.size)
+        chosen = _checked_landmarks(landmarks, sample)
+        if reach is None or covering_radius is None:
+            raise InputError("Give both reach and covering_radius.")
+        hypotheses = Hypotheses(
+            **vars(uncertainty), reach=reach, covering_radius=covering_radius, sampling=model
+        )
+        certificate = _proved(sample, hypotheses, route, chosen, field)
+    if require and certificate.status != require:
+        raise NotCertifiedError(f"The result is {certificate.status}: {certificate.reason}", certificate)
+    return certificate
+
+
+def _proved(
+    sample: Sample, hypotheses: Hypotheses, route: Route, landmarks: int | Integers | None, field: int
+) -> Certificate:
+    proof = gather_proof(sample, hypotheses, route, landmarks)
+    attempt, embedding = proof.attempt, proof.attempt.embedding
+    if embedding is not None and sample.labels is not None:
+        embedding = replace(embedding, labels=tuple(sample.labels[index] for index in attempt.landmarks))
+    return Certificate(
+        **vars(proof.verdict(field)),
+        hypotheses=hypotheses,
+        uncertainty=hypotheses,
+        rungs=attempt.rungs,
+        landmarks=attempt.landmarks,
+        embedding=embedding,
+        constants=attempt.paper_constants(),
+        complex=proof.complex,
+        sample=sample,
+        evidence=proof,
+    )
+
+
+def _known(role: registry.Role, choice: Any) -> Any:
+    """Fail now on a misspelt name, not after the work that comes before its turn."""
+    if choice is not None:
+        registry.resolve(role, choice)
+    return choice
+
+
+def _checked_c2(c2: float) -> float:
+    if options.length("c2", c2, zero=False) > 1:
+        raise InputError(f"c2 must be at most 1, not {c2!r}.")
+    return float(c2)
+
+
+def _checked_landmarks(landmarks: Any, sample: Sample) -> int | Integers | None:
+    if landmarks is None:
+        return None
+    if np.isscalar(landmarks):
+        return options.whole_number("landmarks", landmarks, 1)
+    return checked_indices(landmarks, sample.size)

@@ -1,0 +1,42 @@
+"""Points closer than 2α lie in one piece of the shape, which steps of at most 2δ must cross."""
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from tda_embed.arrays import Integers
+from tda_embed.input.bounds import Bounds
+from tda_embed.input.sample import Sample
+from tda_embed.radii.check import up
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Two points at most `distance` apart, which no chain of short steps joins."""
+
+    pair: tuple[int, int]
+    distance: float
+    longest_step: float
+
+    def explain(self, sample: Sample) -> str:
+        first, second = map(sample.name, self.pair)
+        return (
+            f"Points {first} and {second} are {self.distance:.4g} apart, so the reach puts them in one piece, yet no "
+            f"chain of steps up to {self.longest_step:.4g} joins them: lower the reach or raise the covering radius."
+        )
+
+
+def gap(indices: Integers, bounds: Bounds, reach: float, delta: float) -> Gap | None:
+    """Among points that cover the shape within `delta`."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    count, pieces = connected_components(csr_array(bounds.lower <= up(2 * delta)), directed=False)
+    if count == 1:
+        return None
+    apart = np.where(pieces[:, None] != pieces, np.minimum(bounds.upper, np.finfo(float).max), inf)
+    first, second = np.unravel_index(apart.argmin(), apart.shape)
+    if apart[first, second] >= 2 * reach:  # never for an infinite reach: such a shape is convex
+        return None
+    return Gap((int(indices[first]), int(indices[second])), float(bounds.upper[first, second]), 2 * delta)

@@ -1,0 +1,117 @@
+"""No metric fits the bounds if lo_ij > hi_ik + hi_kj for some triple."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from math import inf
+
+import numpy as np
+
+from tda_embed.arrays import Floats, Integers
+from tda_embed.input.bounds import Uncertainty
+from tda_embed.input.sample import Sample
+from tda_embed.landmarks import FarthestPoints
+from tda_embed.radii.figures import rounded_up
+from tda_embed.runtime.compiled import kernel
+from tda_embed.runtime.progress import task
+from tda_embed.runtime.workers import in_threads
+
+EVERY_TRIPLE_UP_TO = 2000
+FINE_LANDMARKS = 400
+# Formulas such as arccos lose half their digits near their ends. A smaller excess than this is theirs.
+_TOLERANCE = 1e-6
+_BLOCK = 16
+
+
+@dataclass(frozen=True)
+class BrokenTriangle:
+    """The way from `triple[0]` to `triple[2]` is shorter through `triple[1]`.
+
+    Attributes:
+        noise: The least `noise` that would explain this triple, the worst one found.
+    """
+
+    triple: tuple[int, int, int]
+    noise: float
+
+    def explain(self, sample: Sample) -> str:
+        start, via, end = map(sample.name, self.triple)
+        cure = f"noise={rounded_up(self.noise):g} would" if self.noise < inf else "no noise would"
+        return f"No metric fits: from point {start} to {end} is shorter through {via}, and {cure} explain it."
+
+
+def broken_triangle(order: FarthestPoints, uncertainty: Uncertainty) -> BrokenTriangle | None:
+    """Search every triple of a small sample, and those through landmarks of a large one."""
+    sample = order.sample
+    if sample.kind == "points" or sample.size < 3:
+        return None
+    every_triple = sample.size <= EVERY_TRIPLE_UP_TO
+    among = np.arange(sample.size) if every_triple else order.take(FINE_LANDMARKS)
+    triples = [among[found] for found in _worst(sample.among(among), uncertainty, None)]
+    if not every_triple:
+        pivots = among[: int(np.clip(4e6 // sample.size, 8, 64))]
+        rows = np.array([sample.row(index) for index in pivots])
+        triples += _worst(rows, uncertainty, pivots)
+    witnesses = [witness for triple in triples if (witness := _confirmed(sample, uncertainty, triple))]
+    return max(witnesses, key=lambda witness: witness.noise, default=None)
+
+
+def _worst(rows: Floats, uncertainty: Uncertainty, pivots: Integers | None) -> list[Integers]:
+    """Suspect triples, screened in float32. Row a belongs to column `pivots[a]`, or to column a if square."""
+    scale = float(rows.max(where=rows < inf, initial=0)) or 1.0
+    lower, upper = np.empty(rows.shape, np.float32), np.empty(rows.shape, np.float32)
+    for start in range(0, len(rows), _BLOCK):  # in pieces that stay in the cache
+        bounds = uncertainty.bounds(rows[start : start + _BLOCK])
+        lower[start : start + _BLOCK] = bounds.lower * ((1 - _TOLERANCE) / scale)
+        upper[start : start + _BLOCK] = bounds.upper / scale
+    columns = np.arange(len(rows)) if pivots is None else np.array(pivots)
+    spans = list(pairwise([*range(0, len(rows), _BLOCK), len(rows)]))
+    found = []
+    with task("Checking triangles", len(spans)) as advance:
+        for triple in in_threads(lambda span: _screen(lower, upper, columns, span, pivots is None), spans):
+            found += [np.array(triple)] if triple[0] >= 0 else []
+            advance()
+    return found
+
+
+def _confirmed(sample: Sample, uncertainty: Uncertainty, triple: Integers) -> BrokenTriangle | None:
+    if len(set(triple)) < 3:
+        return None
+    bounds = uncertainty.bounds(sample.among(triple))
+    start, via, end = np.roll(np.arange(3), 1 - int(bounds.entries[[1, 0, 0], [2, 2, 1]].argmax()))
+    long_side, detour = bounds.lower[start, end], bounds.upper[start, via] + bounds.upper[via, end]
+    if not long_side * (1 - _TOLERANCE / 2) > detour:
+        return None
+    per_noise = 1 / (1 + uncertainty.relative_noise) + 2 / (1 - uncertainty.relative_noise)
+    noise = uncertainty.noise + float(long_side - detour) / per_noise
+    return BrokenTriangle((int(triple[start]), int(triple[via]), int(triple[end])), noise)
+
+
+@kernel()
+def _screen(
+    lower: Floats, upper: Floats, columns: Integers, span: tuple[int, int], square: bool
+) -> tuple[int, int, int]:
+    """The worst triple made of a row in the span, a later row and any column."""
+    worst, found = np.float32(0), (-1, -1, -1)
+    for b in range(span[0] + 1, len(lower)):
+        first = b + 1 if square else 0
+        low_b, high_b = lower[b, first:], upper[b, first:]
+        for a in range(span[0], min(span[1], b)):
+            low_a, high_a = lower[a, first:], upper[a, first:]
+            low, high, suspect = lower[a, columns[b]], upper[a, columns[b]], False
+            least_detour, most_apart = low - worst, high + worst
+            for j in range(len(low_b)):  # free of branches, so that it runs on vectors
+                suspect |= (
+                    (high_a[j] + high_b[j] < least_detour)
+                    | (low_a[j] - high_b[j] > most_apart)
+                    | (low_b[j] - high_a[j] > most_apart)
+                )
+            if suspect:
+                for j in range(len(low_b)):
+                    for excess in (
+                        low - high_a[j] - high_b[j],
+                        low_a[j] - high_b[j] - high,
+                        low_b[j] - high_a[j] - high,
+                    ):
+                        if excess > worst:
+                            worst, found = excess, (columns[a], columns[b], first + j)
+    return found

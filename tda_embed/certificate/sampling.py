@@ -1,0 +1,73 @@
+"""How well n independent uniform points cover a closed manifold of dimension k, volume V and reach α.
+
+With v(ρ) the volume of a cap of radius ρ on the k-sphere of radius α, and for any s < δ:
+
+    P(some point is farther than δ from the sample)  ≤  V/v(s/2) · (1 − v(δ − s)/V)ⁿ.
+
+docs/hypotheses.md derives this.
+"""
+
+from dataclasses import dataclass
+from math import ceil, inf, lgamma, log, pi
+
+import numpy as np
+
+from tda_embed import options
+from tda_embed.arrays import Floats
+from tda_embed.errors import InputError
+from tda_embed.radii import last_passing
+
+_SPLITS = np.geomspace(1e-3, 0.9, 100)
+
+
+@dataclass(frozen=True)
+class SamplingModel:
+    """The sample is independent and uniform on a smooth manifold without boundary.
+
+    Attributes:
+        volume: Its length, area or volume, or an upper bound on that.
+        confidence: The probability with which the covering radius is to hold.
+    """
+
+    dimension: int
+    volume: float
+    confidence: float
+
+    @classmethod
+    def checked(cls, dimension: object, volume: object, confidence: object) -> "SamplingModel":
+        return cls(
+            options.whole_number("dimension", dimension, 1, 50),
+            options.length("volume", volume, zero=False),
+            options.fraction("confidence", confidence),
+        )
+
+    def samples_needed(self, reach: float, covering_radius: float) -> float:
+        """How many points cover within this radius, with the model's confidence."""
+        net = 1 / self._share(reach, covering_radius * _SPLITS / 2)
+        hit = self._share(reach, covering_radius * (1 - _SPLITS))
+        with np.errstate(divide="ignore", over="ignore"):
+            needed = float(np.min(np.log(net / (1 - self.confidence)) / -np.log1p(-hit)))
+        return max(ceil(needed), 1) if needed < inf else inf
+
+    def covering_radius(self, reach: float, samples: int) -> float:
+        """The radius within which this many points cover, with the model's confidence. It may be infinite."""
+
+        def covers(radius: float) -> bool:
+            return self.samples_needed(reach, radius) <= samples
+
+        return last_passing(covers, pi * reach, reach * 1e-30, 1e-4) if covers(pi * reach) else inf
+
+    def _share(self, reach: float, radii: Floats) -> Floats:
+        """v(ρ)/V."""
+        from scipy.special import betainc
+
+        half = self.dimension / 2
+        log_sphere = log(2) + (half + 0.5) * log(pi) - lgamma(half + 0.5) + self.dimension * log(reach)
+        # No closed manifold of this reach is smaller than the sphere. Allow for a volume typed with few digits.
+        if log_sphere > log(self.volume * 1.01):
+            raise InputError(
+                f"No closed manifold of dimension {self.dimension} and reach {reach:g} "
+                f"has a volume as small as {self.volume:g}."
+            )
+        cap = betainc(half, half, np.sin(np.minimum(radii / reach, pi) / 2) ** 2)
+        return np.asarray(np.maximum(cap * np.exp(min(log_sphere - log(self.volume), 0)), 1e-300))

@@ -1,0 +1,157 @@
+"""The protocol for persistence engines, and the built-in ones. Each converts its library's units to radii."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from math import comb
+from typing import Any, Protocol
+
+import numpy as np
+
+from tda_embed.arrays import Floats
+from tda_embed.cohomology.pairing import pairings
+from tda_embed.complex.filtered import ADVICE, FilteredComplex
+from tda_embed.complex.graph import Graph
+from tda_embed.errors import InputError
+from tda_embed.runtime.workers import interruptibly
+
+# Up to here listing every simplex beats importing a library that does without.
+_FEW_SIMPLICES = 60_000
+# From here a library call may outlast two seconds.
+_MANY_SIMPLICES = 2e7
+
+
+class Engine(Protocol):
+    """Computes one (n, 2) array of radii for each degree below `filtered.max_dimension`."""
+
+    def diagrams(self, filtered: FilteredComplex, field: int) -> list[Floats]: ...
+
+
+class Native:
+    """Our own reduction: any filtration, any prime, and the reals."""
+
+    def obstacle(self, filtered: FilteredComplex, field: int) -> str | None:
+        return None
+
+    def diagrams(self, filtered: FilteredComplex, field: int) -> list[Floats]:
+        filtered.layer(filtered.max_dimension)  # so that a refusal comes before any reduction
+        return [pairing.diagram for pairing in pairings(filtered, field)]
+
+
+class Ripser:
+    """ripser.py: Rips only, primes up to 251."""
+
+    def obstacle(self, filtered: FilteredComplex, field: int) -> str | None:
+        if filtered.rule != "rips" or not 0 < field <= 251:
+            return "it computes Rips persistence over primes up to 251"
+        if comb(filtered.graph.size, min(filtered.max_dimension + 1, filtered.graph.size // 2)) >= 2**55:
+            return "its simplex indices would overflow"
+        return None
+
+    def diagrams(self, filtered: FilteredComplex, field: int) -> list[Floats]:
+        _refuse("ripser", self.obstacle(filtered, field))
+        return interruptibly("Running ripser", _run_ripser, filtered, field, long=_is_long(filtered))
+
+
+class Gudhi:
+    """GUDHI: any filtration, primes up to 46,337."""
+
+    def obstacle(self, filtered: FilteredComplex, field: int) -> str | None:
+        if find_spec("gudhi") is None:
+            return "it is not installed"
+        return None if 0 < field <= 46_337 else "it computes over primes up to 46,337"
+
+    def diagrams(self, filtered: FilteredComplex, field: int) -> list[Floats]:
+        _refuse("gudhi", self.obstacle(filtered, field))
+        # Past ripser's limits, GUDHI's Rips class would fill a simplex tree outside our budget.
+        if Ripser().obstacle(filtered, 2) is None:
+            return interruptibly("Running GUDHI", _run_gudhi_rips, filtered, field, long=_is_long(filtered))
+        size = sum(filtered.estimated_sizes)
+        filtered.graph.budget.require(200 * size, f"A simplex tree of about {size:.2g} simplices", ADVICE)
+        return interruptibly("Running GUDHI", _run_gudhi_tree, filtered, field, long=size > 1.5e6)
+
+
+def quickest(filtered: FilteredComplex, field: int) -> tuple[str, FilteredComplex]:
+    """The best built-in engine, and a complex with the same diagrams for it to work on."""
+    if (
+        filtered.rule != "rips"
+        or filtered.max_dimension < 2
+        or sum(filtered.estimated_sizes) < _FEW_SIMPLICES
+    ):
+        return "native", filtered
+    filtered = FilteredComplex(filtered.graph.before_coning(), filtered.max_dimension, "rips")
+    if filtered.max_dimension > 2 and find_spec("gudhi"):
+        _require_implicit(filtered)  # a collapse may remove nothing, and takes long to find that out
+        long = filtered.estimated_sizes[2] > 1e7
+        graph = interruptibly("Collapsing edges", _collapse, filtered.graph, long=long)
+        filtered = FilteredComplex(graph, filtered.max_dimension, "rips")
+    if sum(filtered.estimated_sizes) < _FEW_SIMPLICES or Ripser().obstacle(filtered, 2):
+        return "native", filtered
+    return other_than("native", filtered, field), filtered
+
+
+def other_than(engine: str, filtered: FilteredComplex, field: int) -> str:
+    """A built-in engine that can do the job: another than the given one, if there is any."""
+    engines: dict[str, Gudhi | Ripser | Native] = {"gudhi": Gudhi(), "ripser": Ripser(), "native": Native()}
+    able = [name for name, each in engines.items() if each.obstacle(filtered, field) is None]
+    return next((name for name in able if name != engine), able[0])
+
+
+def _refuse(name: str, obstacle: str | None) -> None:
+    if obstacle:
+        raise InputError(f"The engine {name!r} cannot do this: {obstacle}. Use engine='native'.")
+
+
+def _require_implicit(filtered: FilteredComplex) -> None:
+    """These engines store no simplices of the top dimension."""
+    sizes = filtered.estimated_sizes
+    filtered.graph.budget.require(
+        110 * sum(sizes[:-1]), f"A complex of about {sum(sizes):.2g} simplices", ADVICE
+    )
+
+
+def _is_long(filtered: FilteredComplex) -> bool:
+    _require_implicit(filtered)
+    sizes = filtered.estimated_sizes
+    return sizes[-1] / 8 + 8 * sizes[-2] > _MANY_SIMPLICES
+
+
+def _collapse(graph: Graph) -> Graph:
+    from gudhi.flag_filtration.edge_collapse import reduce_graph
+
+    kept = reduce_graph(graph.sparse(graph.lengths))
+    edges = np.sort(np.column_stack([kept.row, kept.col]), axis=1).astype(np.int32)
+    order = np.lexsort(edges.T[::-1])
+    return replace(graph, edges=edges[order], lengths=kept.data[order])
+
+
+def _run_ripser(filtered: FilteredComplex, field: int) -> list[Floats]:
+    from ripser import ripser
+
+    # ripser rounds to float32. It gets consecutive float32 numbers in place of the lengths, and loses nothing.
+    lengths, ranks = np.unique(np.append(filtered.graph.lengths, 0), return_inverse=True)
+    codes = (
+        np.append(0, np.arange(1, len(lengths)) + np.float32(1).view(np.int32))
+        .astype(np.int32)
+        .view(np.float32)
+    )
+    matrix = filtered.graph.sparse(codes[ranks[:-1]])
+    found = ripser(matrix, maxdim=filtered.max_dimension - 1, coeff=field, distance_matrix=True)["dgms"]
+    radii = np.append(lengths / 2, np.inf)
+    return [radii[np.searchsorted(codes, diagram.astype(np.float32))] for diagram in found]
+
+
+def _run_gudhi_rips(filtered: FilteredComplex, field: int) -> list[Floats]:
+    from gudhi.sklearn import RipsPersistence
+
+    degrees = list(range(filtered.max_dimension))
+    engine = RipsPersistence(
+        degrees, input_type="distance coo_matrix", num_collapses=0, homology_coeff_field=field
+    )
+    return list(engine.fit_transform([filtered.graph.sparse(filtered.graph.lengths / 2)])[0])
+
+
+def _run_gudhi_tree(filtered: FilteredComplex, field: int) -> list[Floats]:
+    tree: Any = filtered.to_simplex_tree()
+    # GUDHI leaves out the tree's top degree, which is right only if the tree reaches the dimension of the cut.
+    tree.compute_persistence(field, persistence_dim_max=tree.dimension() < filtered.max_dimension)
+    return [tree.persistence_intervals_in_dimension(degree) for degree in range(filtered.max_dimension)]

@@ -1,0 +1,107 @@
+"""Persistent cohomology of a listed complex: which simplex starts each bar, and which ends it.
+
+Within a dimension, simplices are ordered by radius and then by index.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tda_embed.arrays import Booleans, Floats, Integers
+from tda_embed.cohomology.reduction import Columns, Reduction, reduce
+from tda_embed.complex.filtered import FilteredComplex, Layer
+from tda_embed.runtime.compiled import kernel
+from tda_embed.runtime.workers import supervised
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """The bars of one degree, those of length zero included.
+
+    Attributes:
+        creators: The simplex at which each bar is born.
+        killers: The simplex, one dimension up, at which it dies, or −1.
+        bars: Its two radii.
+        reduction: Holds each bar's cocycle. Degree 0 has none.
+    """
+
+    creators: Integers
+    killers: Integers
+    bars: Floats
+    reduction: Reduction | None
+
+    @property
+    def diagram(self) -> Floats:
+        return self.bars[self.bars[:, 0] < self.bars[:, 1]]
+
+    def killing(self, layer: Layer) -> Booleans:
+        """Which simplices of the layer above end a bar."""
+        mask = np.zeros(len(layer), bool)
+        mask[self.killers[self.killers >= 0]] = True
+        return mask
+
+
+def pairings(filtered: FilteredComplex, field: int) -> Iterator[Pairing]:
+    """The pairing of each degree in turn. A layer is listed only when its turn comes."""
+    vertices, edges = filtered.layer(0), filtered.layer(1)
+    killers = _merging_edges(len(vertices), edges.vertices, np.argsort(edges.radii, kind="stable"))
+    pairing = _paired(vertices, edges, np.arange(len(vertices)), killers, None)
+    yield pairing
+    for degree in range(1, filtered.max_dimension):
+        layer, above = filtered.layer(degree), filtered.layer(degree + 1)
+        # Clearing: a simplex that ends a bar starts none.
+        creators = np.flatnonzero(~pairing.killing(layer))
+        creators = creators[np.argsort(layer.radii[creators], kind="stable")[::-1]]
+        transposed = supervised(
+            "Transposing", len(above), _transpose, above.facets, len(layer), long=len(above) > 5e6
+        )
+        reduction = reduce(Columns(*transposed, above.radii), creators, field)
+        pairing = _paired(layer, above, creators, reduction.pivots, reduction)
+        yield pairing
+
+
+def _paired(
+    layer: Layer, above: Layer, creators: Integers, killers: Integers, reduction: Reduction | None
+) -> Pairing:
+    bars = np.column_stack([layer.radii[creators], np.full(len(creators), np.inf)])
+    bars[killers >= 0, 1] = above.radii[killers[killers >= 0]]
+    return Pairing(creators, killers, bars, reduction)
+
+
+@kernel()
+def _merging_edges(size: int, edges: Integers, order: Integers) -> Integers:
+    """Union–find. For each vertex, the edge that joins its component to that of an earlier vertex."""
+    parents, killers = np.arange(size), np.full(size, -1)
+    for edge in order:
+        u, v = edges[edge, 0], edges[edge, 1]
+        while parents[u] != u:
+            parents[u] = parents[parents[u]]
+            u = parents[u]
+        while parents[v] != v:
+            parents[v] = parents[parents[v]]
+            v = parents[v]
+        if u != v:
+            parents[max(u, v)], killers[max(u, v)] = min(u, v), edge
+    return killers
+
+
+@kernel()
+def _transpose(facets: Integers, size: int, control: Integers) -> tuple[Integers, Integers, Integers]:
+    """The coboundary matrix by columns, with rising rows."""
+    starts = np.zeros(size + 2, np.int64)
+    for simplex in range(len(facets)):
+        for j in range(facets.shape[1]):
+            starts[facets[simplex, j] + 2] += 1
+    for column in range(2, size + 2):
+        starts[column] += starts[column - 1]
+    rows, signs = np.empty(facets.size, np.int32), np.empty(facets.size, np.int32)
+    for simplex in range(len(facets)):
+        if control[1]:
+            break
+        control[0] = simplex
+        for j in range(facets.shape[1]):
+            entry = starts[facets[simplex, j] + 1]
+            rows[entry], signs[entry] = simplex, 1 - 2 * (j & 1)
+            starts[facets[simplex, j] + 1] = entry + 1
+    return starts[:-1], rows, signs

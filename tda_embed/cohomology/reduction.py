@@ -1,0 +1,172 @@
+"""Column reduction over Z/p or, for p = 0, over the rationals in exact integer arithmetic.
+
+This one routine gives diagrams, cocycles, cycles and ranks. As in Ripser, only the combinations are
+stored, and a reduced column is rebuilt from them when it is needed.
+"""
+
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from math import gcd
+
+import numpy as np
+
+from tda_embed.arrays import Floats, Integers
+from tda_embed.errors import BudgetError
+from tda_embed.runtime.compiled import kernel
+from tda_embed.runtime.workers import supervised
+
+_LARGEST_COEFFICIENT = 2**31 - 1  # so that a product and a sum fit in 64 bits
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """A sparse matrix by columns. A column's pivot is its row of least (key, index)."""
+
+    starts: Integers
+    rows: Integers
+    values: Integers
+    keys: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Reduction:
+    """For each column in the order given: its pivot (−1 if it vanished) and the combination behind it."""
+
+    order: Integers
+    pivots: Integers
+    _starts: Integers
+    _terms: Integers
+
+    def combination(self, place: int) -> tuple[Integers, Integers]:
+        """The columns and coefficients whose sum is the reduced column at this place of the order."""
+        terms = self._terms[self._starts[place] : self._starts[place + 1]]
+        return terms[:, 0], terms[:, 1]
+
+
+def reduce(matrix: Columns, order: Integers, field: int) -> Reduction:
+    """Clear each column's pivot with earlier columns, until the pivot is new or the column is zero."""
+    order = np.ascontiguousarray(order, np.int64)
+    arrays = (matrix.starts, matrix.rows, matrix.values, matrix.keys, order, field)
+    try:
+        done = supervised("Reducing", len(order), _reduce, *arrays, long=len(matrix.rows) > 1_000_000)
+    except OverflowError:
+        raise BudgetError("Exact arithmetic over the reals outgrew 31 bits. Use a prime field.") from None
+    return Reduction(order, *done)
+
+
+def independent_rows(vectors: Integers, field: int) -> Integers:
+    """The rows of a small dense matrix that are not combinations of earlier rows."""
+    count, width = vectors.shape
+    if np.abs(vectors).max(initial=0) > _LARGEST_COEFFICIENT:
+        raise BudgetError("Exact arithmetic over the reals outgrew 31 bits. Use a prime field.")
+    row, column = np.nonzero(vectors % field if field else vectors)
+    values = vectors[row, column].astype(np.int32)
+    matrix = Columns(
+        np.searchsorted(row, np.arange(count + 1)), column.astype(np.int32), values, np.zeros(width)
+    )
+    return np.flatnonzero(reduce(matrix, np.arange(count), field).pivots >= 0)
+
+
+@kernel(inline="always")
+def _normal(value: int, field: int) -> int:
+    if field == 2:
+        return value & 1
+    if field:
+        return value % field
+    if abs(value) > _LARGEST_COEFFICIENT:
+        raise OverflowError
+    return value
+
+
+@kernel()
+def _cancelling(mine: int, other: int, field: int) -> tuple[int, int]:
+    """(s, f) with s·mine + f·other = 0 and s ≠ 0. Over Z/p, s = 1."""
+    if field == 0:
+        divisor = gcd(mine, other) * (1 if other > 0 else -1)
+        return other // divisor, -mine // divisor
+    inverse, following, remainder, next_remainder = 0, 1, field, other
+    while next_remainder:  # the extended Euclidean algorithm
+        quotient = remainder // next_remainder
+        inverse, following = following, inverse - quotient * following
+        remainder, next_remainder = next_remainder, remainder - quotient * next_remainder
+    return 1, -mine * inverse % field
+
+
+@kernel()
+def _reduce(
+    starts: Integers,
+    rows: Integers,
+    values: Integers,
+    keys: Floats,
+    order: Integers,
+    field: int,
+    control: Integers,
+) -> tuple[Integers, Integers, Integers]:
+    pivots, leading = np.empty(len(order), np.int64), np.empty(len(order), np.int64)
+    owners = np.zeros(len(keys), np.int32)  # 1 + the place of the column with this pivot
+    term_starts, terms = np.zeros(len(order) + 1, np.int64), np.empty((2 * len(order), 2), np.int32)
+    # The working column and its combination are dense, each with a list of the places in use.
+    working, queued, heap = np.zeros(len(keys), np.int32), np.zeros(len(keys), np.bool_), [(0.0, 0)]
+    combination, listed, members = np.zeros(len(starts), np.int64), np.zeros(len(starts), np.bool_), [0]
+    heap.clear()
+    members.clear()
+    for place in range(len(order)):
+        column, used, pivot, lead = order[place], term_starts[place], -1, 0
+        control[0] = place
+        for entry in range(starts[column], starts[column + 1]):  # rows rise, so ties go to the least
+            if pivot < 0 or keys[rows[entry]] < keys[pivot]:
+                pivot, lead = rows[entry], _normal(values[entry], field)
+        terms[used, 0], terms[used, 1] = column, 1
+        term_starts[place + 1] = used + 1
+        if pivot >= 0 and owners[pivot]:
+            source, factor = place, 1
+            while not control[1]:
+                for term in range(term_starts[source], term_starts[source + 1]):
+                    other, weight = terms[term, 0], _normal(factor * terms[term, 1], field)
+                    combination[other] = _normal(combination[other] + weight, field)
+                    if not listed[other]:
+                        listed[other] = True
+                        members.append(other)
+                    for entry in range(starts[other], starts[other + 1]):
+                        row = np.int64(rows[entry])
+                        working[row] = _normal(working[row] + weight * values[entry], field)
+                        if not queued[row]:
+                            queued[row] = True
+                            heappush(heap, (keys[row], row))  # type: ignore[misc]
+                while heap and working[heap[0][1]] == 0:
+                    queued[heappop(heap)[1]] = False
+                pivot = heap[0][1] if heap else -1
+                if pivot < 0 or not owners[pivot]:
+                    break
+                source = owners[pivot] - 1
+                scale, factor = _cancelling(np.int64(working[pivot]), leading[source], field)  # type: ignore[arg-type]
+                if scale != 1:
+                    for _, waiting in heap:
+                        working[waiting] = _normal(scale * working[waiting], field)
+                    for member in members:
+                        combination[member] = _normal(scale * combination[member], field)
+            if control[1]:
+                break
+            if used + len(members) + len(order) - place > len(terms):
+                grown = np.empty((2 * len(terms) + len(members), 2), np.int32)
+                for term in range(used):
+                    grown[term, 0], grown[term, 1] = terms[term, 0], terms[term, 1]
+                terms = grown
+            divisor = 1 if field else 0
+            for member in members:
+                divisor = divisor if divisor == 1 else gcd(divisor, combination[member])
+            lead = working[pivot] // divisor if pivot >= 0 else 0
+            for member in members:
+                if combination[member]:
+                    terms[used, 0], terms[used, 1] = member, combination[member] // divisor
+                    used += 1
+                combination[member], listed[member] = 0, False
+            for _, waiting in heap:
+                working[waiting], queued[waiting] = 0, False
+            heap.clear()
+            members.clear()
+            term_starts[place + 1] = used
+        pivots[place], leading[place] = pivot, lead
+        if pivot >= 0:
+            owners[pivot] = place + 1
+    return pivots, term_starts, terms

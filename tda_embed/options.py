@@ -1,0 +1,56 @@
+"""Checks on the numbers that users pass, with messages that name the option."""
+
+from collections.abc import Sequence
+from math import inf, isqrt
+from numbers import Integral, Real
+from typing import TypeVar
+
+from tda_embed.errors import InputError
+
+Value = TypeVar("Value")
+
+MAX_DEGREE = 12
+MAX_PRIME = 2**31 - 1
+# Lengths get squared, and must neither overflow nor vanish.
+SHORTEST, LONGEST = 1e-100, 1e100
+
+
+def length(name: str, value: object, *, zero: bool = True, infinite: bool = False) -> float:
+    """A length, which may be 0 or infinite only where that is allowed."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if SHORTEST <= number <= LONGEST or (zero and number == 0) or (infinite and number == inf):
+            return number
+    allowed = ("0 or " if zero else "") + "a positive number" + (" or inf" if infinite else "")
+    raise InputError(f"{name} must be {allowed} (from {SHORTEST:g} to {LONGEST:g}), not {value!r}.")
+
+
+def fraction(name: str, value: object) -> float:
+    if isinstance(value, Real) and 0 <= float(value) < 1:
+        return float(value)
+    raise InputError(f"{name} must be at least 0 and less than 1, not {value!r}.")
+
+
+def whole_number(name: str, value: object, least: int, most: float = inf) -> int:
+    if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
+        return int(value)
+    span = f"of at least {least}" if most == inf else f"from {least} to {most}"
+    raise InputError(f"{name} must be a whole number {span}, not {value!r}.")
+
+
+def degree(value: object) -> int:
+    return whole_number("max_degree", value, 0, MAX_DEGREE)
+
+
+def characteristic(value: object) -> int:
+    """A prime, or 0 for the reals."""
+    number = whole_number("field", value, 0, MAX_PRIME)
+    if number == 1 or any(number % divisor == 0 for divisor in range(2, isqrt(number) + 1)):
+        raise InputError(f"field must be a prime, or 0 for the reals, not {number}.")
+    return number
+
+
+def choice(name: str, value: Value, allowed: Sequence[object]) -> Value:
+    if not any(value is each or (isinstance(value, str) and value == each) for each in allowed):
+        raise InputError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {value!r}.")
+    return value
