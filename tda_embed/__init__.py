@@ -19,6 +19,10 @@ _HOMES = {
     "persistence": "cohomology",
     "Certificate": "certificate.result",
     "certify": "certificate.certify",
+    "verify": "certificate.verify",
+    "Verification": "certificate.verify",
+    "read_certificate": "certificate.storage",
+    "certify_many": "batch",
     "plan": "certificate.planning",
 }
 _SUBMODULES = ("datasets",)

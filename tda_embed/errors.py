@@ -16,7 +16,9 @@ class BudgetError(MemoryError):
 
 
 class NotCertifiedError(RuntimeError):
-    """`require="certified"` was not met. The result is kept as `certificate`."""
+    """`require="certified"` was not met, or a result without Betti numbers was asked for its classes.
+
+    The result is kept as `certificate`."""
 
     def __init__(self, message: str, certificate: Any = None) -> None:
         super().__init__(message)

@@ -22,7 +22,7 @@ class FarthestPoints:
         self._first = [int(index) for index in first]
         self._order: list[int] = []
         self._radii: list[float] = []
-        self._gaps = np.full(sample.size, inf)
+        self.gaps = np.full(sample.size, inf)
         self._farthest = 0
 
     def take(self, count: int) -> Integers:
@@ -35,16 +35,19 @@ class FarthestPoints:
         self._extend(count)
         return self._radii[count - 1] if count < self.sample.size else None
 
+    def absorb(self, row: Floats) -> None:
+        """Bring each point's distance to the landmarks up to date with a new landmark's row."""
+        np.minimum(self.gaps, row, out=self.gaps)
+
     def _extend(self, count: int) -> None:
-        gaps: Floats = self._gaps
         with task("Choosing landmarks", count - len(self._order)) as advance:
             for place in range(len(self._order), min(count, self.sample.size)):
                 index = self._first[place] if place < len(self._first) else self._farthest
-                np.minimum(gaps, self.sample.row(index), out=gaps)
-                gaps[index] = -1  # below its duplicates, so that no point is taken twice
-                self._farthest = int(gaps.argmax())
+                self.absorb(self.sample.row(index))
+                self.gaps[index] = -1  # below its duplicates, so that no point is taken twice
+                self._farthest = int(self.gaps.argmax())
                 self._order.append(index)
-                self._radii.append(float(gaps[self._farthest]))
+                self._radii.append(float(self.gaps[self._farthest]))
                 advance()
 
 

@@ -18,10 +18,9 @@ from tda_embed.embedding import Embedder, Embedding, Program, constants, solve
 from tda_embed.input.bounds import Bounds, least_chord
 from tda_embed.input.sample import Sample
 from tda_embed.radii import Failure, Interleaving, Pairs, Rungs, measured_rungs, paper_rungs
+from tda_embed.radii.room import require_room
 from tda_embed.runtime import registry
 from tda_embed.runtime.budget import Budget
-
-BYTES_PER_ENTRY = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +76,7 @@ class Attempt:
         cls, sample: Sample, hypotheses: Hypotheses, route: Route, landmarks: Integers, farthest: float | None
     ) -> "Attempt":
         """With the input's own distances. `farthest` is the largest entry from a point to the landmarks."""
-        count, advice = len(landmarks), "Use fewer landmarks or a denser sample"
-        route.budget.require(BYTES_PER_ENTRY * count**2, f"Checking {count} landmarks", advice)
+        require_room(route.budget, len(landmarks))
         bounds = hypotheses.bounds(sample.among(landmarks))
         points = None if sample.points is None else sample.points[landmarks]
         delta = hypotheses.landmark_radius(farthest)

@@ -1,6 +1,5 @@
 """The one call that runs every stage."""
 
-from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -125,31 +124,10 @@ def certify(
         hypotheses = Hypotheses(
             **vars(uncertainty), reach=reach, covering_radius=covering_radius, sampling=model
         )
-        certificate = _proved(sample, hypotheses, route, chosen, field)
+        certificate = gather_proof(sample, hypotheses, route, chosen).certificate(field)
     if require and certificate.status != require:
         raise NotCertifiedError(f"The result is {certificate.status}: {certificate.reason}", certificate)
     return certificate
-
-
-def _proved(
-    sample: Sample, hypotheses: Hypotheses, route: Route, landmarks: int | Integers | None, field: int
-) -> Certificate:
-    proof = gather_proof(sample, hypotheses, route, landmarks)
-    attempt, embedding = proof.attempt, proof.attempt.embedding
-    if embedding is not None and sample.labels is not None:
-        embedding = replace(embedding, labels=tuple(sample.labels[index] for index in attempt.landmarks))
-    return Certificate(
-        **vars(proof.verdict(field)),
-        hypotheses=hypotheses,
-        uncertainty=hypotheses,
-        rungs=attempt.rungs,
-        landmarks=attempt.landmarks,
-        embedding=embedding,
-        constants=attempt.paper_constants(),
-        complex=proof.complex,
-        sample=sample,
-        evidence=proof,
-    )
 
 
 def _known(role: registry.Role, choice: Any) -> Any:

@@ -26,6 +26,12 @@ class Plan:
     samples: int
     confidence: float
 
+    def __str__(self) -> str:
+        return (
+            f"A covering radius of {self.covering_radius:g} is enough. "
+            f"{self.samples} uniform samples achieve it with probability at least {self.confidence:g}."
+        )
+
 
 def plan(
     reach: float,

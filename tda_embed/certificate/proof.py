@@ -2,24 +2,27 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from tda_embed.arrays import Integers
 from tda_embed.certificate.advice import why_inconclusive
-from tda_embed.certificate.attempt import BYTES_PER_ENTRY, Attempt, Route
+from tda_embed.certificate.attempt import Attempt, Route
 from tda_embed.certificate.hypotheses import Hypotheses, is_unbounded
 from tda_embed.certificate.refutation import Witness
 from tda_embed.certificate.refutation.dual_search import find_dual_bound
 from tda_embed.certificate.refutation.gaps import Gap, gap
 from tda_embed.certificate.refutation.ranks import FinerCheck, Margins, Reading, disagreement, finer_check
 from tda_embed.certificate.refutation.triangles import EVERY_TRIPLE_UP_TO, FINE_LANDMARKS, broken_triangle
+from tda_embed.certificate.result import Certificate
 from tda_embed.certificate.search import search, with_landmarks
-from tda_embed.certificate.verdict import Status, Verdict
+from tda_embed.certificate.status import Status
 from tda_embed.cohomology import Persistence
 from tda_embed.complex import FilteredComplex, build_complex
 from tda_embed.input.sample import Sample
 from tda_embed.landmarks import FarthestPoints
+from tda_embed.radii.room import most_landmarks
 from tda_embed.runtime import registry
 
 _MOST_FINE_LANDMARKS = 3000
@@ -36,42 +39,60 @@ class Proof:
     finer: FinerCheck | None
     landmarks_given: bool
 
-    def verdict(self, field: int) -> Verdict:
+    def certificate(self, field: int) -> Certificate:
         attempt, route, hypotheses = self.attempt, self.attempt.route, self.attempt.hypotheses
         engine = route.engine if registry.built_in_name("engine", route.engine) else None
         bars = Persistence(self.complex, self.complex.rule, field, engine)
-        radii = (attempt.rungs[0].sigma, attempt.rungs[1].sigma)
-        readings = self.finer.readings(field) if self.finer else []
-        if attempt.failure is None and (self.witness is None or self.finer):
-            readings.insert(0, Reading(bars.betti(*radii), len(attempt.landmarks), radii))
-        if witness := disagreement(readings) or self.witness:
-            if is_unbounded(self.sample, hypotheses):
-                reason = witness.explain(self.sample)[:-1] + " (or the neighbour graph's error is to blame)."
-                return Verdict(status=Status.INCONCLUSIVE, reason=reason, persistence=bars)
-            return Verdict(
-                status=Status.REFUTED, reason=witness.explain(self.sample), persistence=bars, witness=witness
+        radii, unbounded = (
+            (attempt.rungs[0].sigma, attempt.rungs[1].sigma),
+            is_unbounded(self.sample, hypotheses),
+        )
+
+        def result(status: Status, reason: str, **more: Any) -> Certificate:
+            return Certificate(
+                status=status,
+                reason=reason,
+                hypotheses=hypotheses,
+                uncertainty=hypotheses,
+                rungs=attempt.rungs,
+                landmarks=attempt.landmarks,
+                embedding=attempt.embedding,
+                constants=attempt.paper_constants(),
+                complex=self.complex,
+                persistence=more.pop("persistence", bars),
+                sample=self.sample,
+                evidence=self,
+                **more,
             )
+
+        readings = self.finer.readings(field) if self.finer else []
+        if attempt.failure is None and self.witness is None:
+            readings.insert(0, Reading(bars.betti(*radii), len(attempt.landmarks), radii))
+        if witness := self.witness or disagreement(readings):
+            if unbounded:
+                doubt = "The neighbour graph's error, which is not stated, may be to blame for this"
+                return result(Status.INCONCLUSIVE, f"{doubt}. {witness.explain(self.sample)}")
+            return result(Status.REFUTED, witness.explain(self.sample), witness=witness)
         if attempt.failure is not None:
-            reason = why_inconclusive(attempt, self.sample.size, self.landmarks_given)
-            return Verdict(status=Status.INCONCLUSIVE, reason=reason, persistence=bars)
+            return result(
+                Status.INCONCLUSIVE, why_inconclusive(attempt, self.sample.size, self.landmarks_given)
+            )
         betti, theirs = bars.betti(*radii), self._by_plugins(field) or bars
         if theirs.betti(*radii) != betti:
             reason = (
                 f"The filtration {theirs.filtration!r} with the engine {theirs.engine!r} gives "
                 f"{theirs.betti(*radii)}, but the built-in ones give {betti}: leave the plugin out."
             )
-            return Verdict(status=Status.INCONCLUSIVE, reason=reason, persistence=theirs)
-        if is_unbounded(self.sample, hypotheses):
+            return result(Status.INCONCLUSIVE, reason, persistence=theirs)
+        if unbounded:
             reason = "The check passes, but a neighbour graph only approximates geodesics: state its error as noise."
-            return Verdict(status=Status.ESTIMATED, reason=reason, persistence=theirs, betti=betti)
+            return result(Status.ESTIMATED, reason, persistence=theirs, betti=betti)
         reason = (
             f"The interleaving closes (σ′₂ = {attempt.rungs[1].sigma_prime:.4g} < α = {hypotheses.reach:g}), "
-            "so these are the shape's Betti numbers unless a hypothesis is false."
+            "so only a false hypothesis could make this wrong."
         )
         margins = self.finer.margins if self.finer else Margins(hypotheses.reach, hypotheses.covering_radius)
-        return Verdict(
-            status=Status.CERTIFIED, reason=reason, persistence=theirs, betti=betti, margins=margins
-        )
+        return result(Status.CERTIFIED, reason, persistence=theirs, betti=betti, margins=margins)
 
     def _by_plugins(self, field: int) -> Persistence | None:
         route = self.attempt.route
@@ -88,7 +109,7 @@ def gather_proof(
 ) -> Proof:
     """Close the certificate if it can be closed, and try every rule of refutation."""
     order = FarthestPoints(sample, landmarks) if isinstance(landmarks, np.ndarray) else FarthestPoints(sample)
-    affordable = min(sample.size, max(int((route.budget.limit / BYTES_PER_ENTRY) ** 0.5), 1))
+    affordable = min(sample.size, most_landmarks(route.budget))
     witness: Witness | None = broken_triangle(order, hypotheses)
     if witness is not None:
         attempt = with_landmarks(order, hypotheses, route, min(affordable, 100))
@@ -103,8 +124,12 @@ def gather_proof(
         whole = sample.kind != "points" and sample.size <= min(EVERY_TRIPLE_UP_TO, affordable)
         witness = _gap(order, hypotheses, None if whole else fine)
     if witness is None:
-        finer = finer_check(order, fine, hypotheses, route.max_degree, route.budget)
         witness = find_dual_bound(order, attempt)
+    if witness is None:
+        finer = finer_check(order, fine, hypotheses, route.max_degree, route.budget)
+    if attempt.embedding is not None and sample.labels is not None:
+        names = tuple(sample.labels[index] for index in attempt.landmarks)
+        attempt = replace(attempt, embedding=replace(attempt.embedding, labels=names))
     if attempt.points is None and route.model == "cech":  # it stopped before the embedding
         attempt = replace(attempt, route=replace(route, model="rips", filtration="rips"))
     graph = attempt.graph(attempt.rungs[1].sigma if attempt.failure is None else hypotheses.reach)

@@ -16,6 +16,7 @@ from tda_embed import options
 from tda_embed.arrays import Floats
 from tda_embed.errors import InputError
 from tda_embed.radii import last_passing
+from tda_embed.radii.figures import rounded_up
 
 _SPLITS = np.geomspace(1e-3, 0.9, 100)
 
@@ -55,7 +56,9 @@ class SamplingModel:
         def covers(radius: float) -> bool:
             return self.samples_needed(reach, radius) <= samples
 
-        return last_passing(covers, pi * reach, reach * 1e-30, 1e-4) if covers(pi * reach) else inf
+        if not covers(pi * reach):
+            return inf
+        return rounded_up(last_passing(covers, pi * reach, reach * 1e-30, 1e-4))
 
     def _share(self, reach: float, radii: Floats) -> Floats:
         """v(ρ)/V."""

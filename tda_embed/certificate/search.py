@@ -1,11 +1,12 @@
 """The fewest landmarks with which the certificate closes."""
 
 from collections.abc import Iterator
-from math import ceil, inf, log
+from math import ceil, exp, inf, log
 
-from tda_embed.certificate.attempt import BYTES_PER_ENTRY, Attempt, Route
+from tda_embed.certificate.attempt import Attempt, Route
 from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.landmarks import FarthestPoints
+from tda_embed.radii.room import most_landmarks, require_room
 from tda_embed.runtime.progress import task
 
 # A sample this small is tried whole before giving up, however poor its prospects.
@@ -63,8 +64,6 @@ def _refuse_if_out_of_reach(order: FarthestPoints, hypotheses: Hypotheses, route
     if earlier and now and now < earlier < inf:
         wanted = hypotheses.reach - hypotheses.landmark_radius(None)
         growth = min(log(4) * log(now / wanted) / log(earlier / now), log(order.sample.size / count))
-        needed = count * 2.718**growth
-        advice = "Check the reach, which is small for a shape of this size"
-        route.budget.require(
-            BYTES_PER_ENTRY * needed**2 / 4, f"Checking about {needed:.0f} landmarks", advice
-        )
+        needed = count * exp(growth)
+        if needed > 2 * most_landmarks(route.budget):  # an extrapolation, so only when it is far over
+            require_room(route.budget, needed, "Check the reach, which is small for a shape of this size")

@@ -42,13 +42,19 @@ class Pairing:
         return mask
 
 
-def pairings(filtered: FilteredComplex, field: int) -> Iterator[Pairing]:
-    """The pairing of each degree in turn. A layer is listed only when its turn comes."""
-    vertices, edges = filtered.layer(0), filtered.layer(1)
-    killers = _merging_edges(len(vertices), edges.vertices, np.argsort(edges.radii, kind="stable"))
-    pairing = _paired(vertices, edges, np.arange(len(vertices)), killers, None)
-    yield pairing
-    for degree in range(1, filtered.max_dimension):
+def pairings(
+    filtered: FilteredComplex, field: int, pairing: Pairing | None = None, start: int = 0
+) -> Iterator[Pairing]:
+    """The pairing of each degree in turn, or from degree `start` on if given the `pairing` before it.
+
+    A layer is listed only when its turn comes.
+    """
+    if pairing is None:
+        vertices, edges = filtered.layer(0), filtered.layer(1)
+        killers = _merging_edges(len(vertices), edges.vertices, np.argsort(edges.radii, kind="stable"))
+        pairing = _paired(vertices, edges, np.arange(len(vertices)), killers, None)
+        yield pairing
+    for degree in range(max(start, 1), filtered.max_dimension):
         layer, above = filtered.layer(degree), filtered.layer(degree + 1)
         # Clearing: a simplex that ends a bar starts none.
         creators = np.flatnonzero(~pairing.killing(layer))

@@ -1,0 +1,8 @@
+"""`python -m tda_embed` is the command `tda-embed`."""
+
+import sys
+
+from tda_embed.presentation.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())
