@@ -2,8 +2,24 @@
 
 from tda_embed.input.convert import as_sample
 from tda_embed.input.distances import Distances
-from tda_embed.input.files import read_distances, read_points
+from tda_embed.input.files import DISTANCE_FORMATS, POINT_FORMATS, read_distances, read_points
+from tda_embed.input.graphs import graph_distances
+from tda_embed.input.neighbours import neighbour_geodesics
 from tda_embed.input.points import Points
+from tda_embed.input.rows import row_distances
 from tda_embed.input.sample import Kind, Sample
 
-__all__ = ["Distances", "Kind", "Points", "Sample", "as_sample", "read_distances", "read_points"]
+__all__ = [
+    "DISTANCE_FORMATS",
+    "POINT_FORMATS",
+    "Distances",
+    "Kind",
+    "Points",
+    "Sample",
+    "as_sample",
+    "graph_distances",
+    "neighbour_geodesics",
+    "read_distances",
+    "read_points",
+    "row_distances",
+]

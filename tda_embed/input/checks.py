@@ -100,7 +100,8 @@ def refuse_diagonal(value: float, point: str) -> NoReturn:
 def gaps(forward: NDArray[Any], backward: NDArray[Any]) -> NDArray[np.float64]:
     """How far two readings of the same distances are apart. Two infinities agree."""
     apart = np.zeros(forward.shape)
-    return np.abs(np.subtract(forward, backward, out=apart, where=forward != backward, dtype=np.float64))
+    np.subtract(forward, backward, out=apart, where=forward != backward, dtype=np.float64)
+    return np.abs(apart, out=apart)
 
 
 def refuse_asymmetry(matrix: NDArray[Any], row: int, column: int, name: Namer) -> NoReturn:
@@ -111,12 +112,8 @@ def refuse_asymmetry(matrix: NDArray[Any], row: int, column: int, name: Namer) -
                     f"Only one triangle of the matrix is filled: the {side} triangle is all zeros. "
                     "Mirror the other one, as D + D.T does."
                 )
-    refuse_pair(float(matrix[row, column]), float(matrix[column, row]), name(row), name(column))
-
-
-def refuse_pair(forward: float, backward: float, first: str, second: str) -> NoReturn:
     raise InputError(
-        f"The distances are not symmetric: from point {first} to point {second} it is {forward:.10g}, and "
-        f"back it is {backward:.10g}. Correct the pair or, if that is rounding error, state its size with "
-        "rounding=."
+        f"The distances are not symmetric: from point {name(row)} to point {name(column)} it is "
+        f"{matrix[row, column]:.10g}, and back it is {matrix[column, row]:.10g}. Correct the pair or, if "
+        "that is rounding error, state its size with rounding=."
     )

@@ -1,7 +1,7 @@
 """One triangle of a matrix, stored flat and never unfolded."""
 
 from collections.abc import Iterable
-from math import inf, isqrt
+from math import isqrt
 from typing import Any, Literal
 
 import numpy as np
@@ -71,7 +71,7 @@ class Triangle(Distances):
 
         smallest, largest = float(entries.min()), checks.largest_finite(entries)
         near_zero = precision.tolerated_diagonal(largest)
-        if not smallest >= -near_zero or smallest == -inf:
+        if not smallest >= -near_zero:
             for index in range(self.size):
                 checks.check_row(self._layout.row(entries, index), index, near_zero, self.name)
         checks.check_scale(largest)
@@ -88,5 +88,6 @@ class Triangle(Distances):
         indices = np.asarray(indices, np.intp)
         block = np.empty((len(indices), len(indices)))
         for place, index in enumerate(indices):
-            block[place] = self.row(index)[indices]
-        return block
+            block[place] = self._entries[self._layout.positions(index, indices)]
+        block[indices[:, None] == indices] = 0
+        return np.maximum(block, 0, out=block)

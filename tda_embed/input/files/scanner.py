@@ -107,7 +107,7 @@ def _scan(
         mark = decimal if quoted or decimal != separator else -1
         fractional = 0
         while True:
-            character = np.int64(text[np.uint64(at)])
+            character = text[np.uint64(at)]
             if _ZERO <= character <= _NINE:
                 if digits < MOST_DIGITS:
                     mantissa = 10 * mantissa + (character - _ZERO)
@@ -127,7 +127,7 @@ def _scan(
                 ahead = at + 1 + (text[at + 1] == _MINUS or text[at + 1] == _PLUS)
                 downwards = text[at + 1] == _MINUS
                 while _ZERO <= text[ahead] <= _NINE and exponent < 10**6:
-                    exponent = 10 * exponent + (np.int64(text[ahead]) - _ZERO)
+                    exponent = 10 * exponent + (text[ahead] - _ZERO)
                     at = ahead = ahead + 1
                 exponent = -exponent if downwards else exponent
             dropped = max(digits - MOST_DIGITS, 0)

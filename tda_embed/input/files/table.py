@@ -53,6 +53,16 @@ class Table:
         """Without the first cells of each row."""
         return replace(self, starts=np.minimum(self.starts + counts, self.stops))
 
+    def first_cells(self, count: int) -> "Table":
+        return replace(self, stops=np.minimum(self.starts + count, self.stops))
+
+    def without_margin(self) -> "Table":
+        """Without the empty columns on the left, as when a spreadsheet's table starts at B2."""
+        table = self
+        while table.widths.all() and (table.first_forms == EMPTY).all():
+            table = table.without_first()
+        return table
+
     def forms(self, row: int) -> Integers:
         return self.cells.forms[self.starts[row] : self.stops[row]]
 
@@ -86,7 +96,7 @@ class Table:
 
     def refuse_cell(self, cell: int, labels: list[str] | None = None) -> NoReturn:
         row = int(np.searchsorted(self.stops, cell, side="right"))
-        line = int(self.lines[row])
+        line = int(np.searchsorted(self.cells.line_ends, cell, side="right")) + 1
         column = cell + 1 - (self.cells.line_ends[line - 2] if line > 1 else 0)
         place = f"Line {line}, column {column}" + (f" (row {labels[row]!r})" if labels else "")
         word = self.word(cell)
@@ -145,7 +155,7 @@ def table_of(text: bytes, decimal: str | None) -> Table:
         text, dialect, cells, np.concatenate([[0], stops[:-1]]), stops, np.arange(1, len(stops) + 1)
     )
     kept = table.widths > 0
-    for row in np.flatnonzero(table.first_forms == WORD) if b"#" in text else ():
+    for row in np.flatnonzero(table.first_forms == WORD).tolist() if b"#" in text else ():
         offset, rest = cells.offsets[table.starts[row]], table.forms(row)[1:]
         # "#3" followed by numbers is a labelled row, and dropping it would lose a point.
         if text.startswith(b"#", offset):
@@ -169,7 +179,7 @@ def _scan_all(text: bytes, dialect: Dialect) -> Cells:
             # Clipped, so that 1e999 is refused as too large and not taken for inf.
             value = float((found[1] or found[2]).replace(b",", b"."))
             cells.values[cell] = min(max(value, -1e308), 1e308)
-        return Cells(*(part.copy() for part in cells))
+        return Cells._make(np.copy(part) for part in cells)
 
     chunks, total = [], 0
     with task("Reading", len(cuts) - 1) as advance:
@@ -177,4 +187,4 @@ def _scan_all(text: bytes, dialect: Dialect) -> Cells:
             chunks.append(chunk._replace(line_ends=chunk.line_ends + total))
             total += len(chunk.values)
             advance()
-    return Cells(*(np.concatenate(parts) for parts in zip(*chunks, strict=True)))
+    return Cells._make(np.concatenate(parts) for parts in zip(*chunks, strict=True))
