@@ -1,5 +1,6 @@
 """Coordinates from distances, with the worst distortion measured and bounded from below."""
 
+from tda_embed.embedding.diagnostics import Pair
 from tda_embed.embedding.embedders import ClassicalScaling, Semidefinite, VarianceUnfolding
 from tda_embed.embedding.program import Embedder, Program, Solution, Stress
 from tda_embed.embedding.recipe import embed
@@ -10,6 +11,7 @@ __all__ = [
     "ClassicalScaling",
     "Embedder",
     "Embedding",
+    "Pair",
     "Program",
     "Semidefinite",
     "Solution",

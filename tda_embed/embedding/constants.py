@@ -3,7 +3,7 @@
 C₁ = 1/(3√3·α),   C̄₂ = min(2/π, 2α/D),   g(s) = (1 + C₁s/C₂)·s/C₂,   ρ(δ) = (1 + C₁δ)·δ.
 """
 
-from math import isinf, pi, sqrt
+from math import isinf, pi, sin, sqrt
 
 
 def c1_of(reach: float) -> float:
@@ -36,3 +36,18 @@ def a_priori_distortion(epsilon: float, reach: float) -> float | None:
     if isinf(reach):
         return 0.0
     return 2 * c1_of(reach) * epsilon if epsilon <= reach else None
+
+
+def epsilon_for(distortion: float, reach: float) -> float:
+    """The largest ε ≤ α at which the shape's own points are sure to have at most this distortion.
+
+    Their chords obey φ(d) ≤ |x − y| ≤ d with φ(d) = 2α·sin(d/2α), so their t is at most 1 − (φ(ε)/ε)².
+    That is about ε²/12α², and allows a far larger ε than the paper's 2C₁ε.
+    """
+    meets, fails = 0.0, 1.0
+    for _ in range(60):
+        share = (meets + fails) / 2
+        meets, fails = (
+            (share, fails) if 1 - (2 * sin(share / 2) / share) ** 2 <= distortion else (meets, share)
+        )
+    return meets * reach

@@ -12,7 +12,7 @@ import numpy as np
 from tda_embed.arrays import Floats, Integers
 from tda_embed.runtime.compiled import kernel
 
-EDGES_PER_VERTEX = 8
+EDGES_PER_VERTEX = 12
 
 
 class Factor(NamedTuple):
@@ -43,7 +43,9 @@ def factorise(
         starts, later = np.zeros(size + 1, dtype=np.int64), np.empty(capacity, dtype=np.int64)
         shares, pivots = np.empty(capacity), ground[order]
         if _eliminate(ends[0], ends[1].copy(), weights.copy(), draws, starts, later, shares, pivots):
-            return Factor(order, starts, order[later[: starts[-1]]], shares[: starts[-1]], pivots)
+            # Unsigned indices spare the kernels a test for negative ones.
+            order, used = order.astype(np.uint32), starts[-1]
+            return Factor(order, starts.astype(np.uint32), order[later[:used]], shares[:used], pivots)
         capacity *= 2
 
 
@@ -58,7 +60,7 @@ def _eliminate(
     shares: Floats,
     pivots: Floats,
 ) -> bool:
-    """Eliminate 0, 1, 2, ... in turn. `pivots` comes in as the ground. False if the factor outgrows `later`."""
+    """Eliminate 0, 1, 2, ... in turn. `pivots` comes in as the ground. False if `later` overflows."""
     size = len(pivots)
     # Each edge sits in a linked list at its earlier end.
     head, following = np.empty(size, np.int64), np.empty(len(early), np.int64)

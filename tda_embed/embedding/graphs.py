@@ -3,6 +3,7 @@
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers
+from tda_embed.embedding.pairs import for_kernel
 from tda_embed.runtime.compiled import kernel
 
 
@@ -51,5 +52,25 @@ def completed(distances: Floats) -> Floats:
     filled = np.array(distances)
     for row, lengths in enumerate(filled):  # row by row, so that Ctrl-C is heard
         np.copyto(lengths, dijkstra(graph, indices=row), where=np.isinf(lengths))
-    np.minimum(filled, filled.T, out=filled)
-    return filled
+    return np.asarray(np.minimum(filled, filled.T))
+
+
+def spanning_tree(distances: Floats) -> tuple[Integers, Integers]:
+    """A minimum spanning tree as (parents, children), each parent reached before its child."""
+    size = len(distances)
+    parents, order = np.zeros(size, dtype=np.int64), np.arange(size)
+    _prim(for_kernel(distances), np.full(size, np.inf), parents, order)
+    return parents[order[1:]], order[1:]
+
+
+@kernel()
+def _prim(distances: Floats, gaps: Floats, parents: Integers, order: Integers) -> None:
+    for done in range(1, len(order)):
+        latest, best = order[done - 1], done
+        for place in range(done, len(order)):
+            point = order[place]
+            if distances[latest, point] < gaps[point]:
+                gaps[point], parents[point] = distances[latest, point], latest
+            if gaps[point] < gaps[order[best]]:
+                best = place
+        order[done], order[best] = order[best], order[done]

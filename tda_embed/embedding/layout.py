@@ -5,17 +5,33 @@ from math import ceil
 
 import numpy as np
 
-from tda_embed.arrays import Floats, Integers, read_only
+from tda_embed.arrays import Booleans, Floats, Integers, read_only
 from tda_embed.embedding.graphs import components
 from tda_embed.embedding.program import Program
+from tda_embed.errors import InputError
+
+RESOLUTION = 1e-11  # of the diameter: float64 coordinates cannot hold a shorter distance to five digits
+
+
+def diameter_of(distances: Floats) -> float:
+    """The largest finite entry."""
+    largest = float(distances.max())
+    return largest if largest < np.inf else float(distances.max(where=np.isfinite(distances), initial=0))
 
 
 class Layout:
     """`parts` lists each component's distinct points, and `twin` maps every point to its distinct one."""
 
     def __init__(self, program: Program) -> None:
+        distances = program.distances
+        diameter = diameter_of(distances)
+        if diameter and not 1e-100 < diameter < 1e100:
+            raise InputError(f"The largest distance, {diameter:g}, is too extreme to embed. Change the unit.")
+        negligible = distances <= RESOLUTION * diameter
+        if distances[negligible].any():
+            program = replace(program, distances=np.where(negligible, 0, distances))
         self.program = program
-        self.twin = _twins(program.distances)
+        self.twin = _twins(program.distances, negligible, 2 * RESOLUTION * diameter)
         self.parts = [part[self.twin[part] == part] for part in components(program.distances)]
 
     def restricted(self, part: Integers) -> Program:
@@ -51,18 +67,16 @@ class Layout:
     def _gap(self, extent: float) -> float:
         """Wide enough for the stated gap and floors, and for the eye to tell the components apart."""
         floors = self.program.floors
-        highest = 0.0 if floors is None else float(floors.max(where=np.isfinite(floors), initial=0))
+        highest = 0.0 if floors is None else diameter_of(floors)
         return max(self.program.gap, highest, extent / 2) or 1.0
 
 
-def _twins(distances: Floats) -> Integers:
+def _twins(distances: Floats, zero: Booleans, tolerance: float) -> Integers:
     """The first point with the same row. A zero between points whose rows differ is noise, not identity."""
     twin = np.arange(len(distances))
-    if distances.size - np.count_nonzero(distances) == len(distances):
-        return twin
-    for point, row in enumerate(distances):
-        for earlier in np.flatnonzero(row[:point] == 0):
-            if twin[earlier] == earlier and np.allclose(row, distances[earlier], rtol=1e-9, atol=0):
+    for point in np.flatnonzero(zero.argmax(axis=1) < twin):
+        for earlier in np.flatnonzero(zero[point, :point]):
+            if twin[earlier] == earlier and np.allclose(distances[point], distances[earlier], 0, tolerance):
                 twin[point] = earlier
                 break
     return twin

@@ -24,8 +24,9 @@ class Program:
         gap: The least distance between points of different components.
         n_components: The dimension of the result. None leaves it free.
         solver: "lowrank" or "cvxpy".
-        tol: The relative gap between t and its lower bound at which to stop.
+        tol: The relative gap between t and its lower bound at which to stop. None is 0.05.
         accept: Called now and then with candidate points. If it returns True, they are the answer.
+            Unless `tol` is given too, the solver proves no bound, and gives up once progress slows.
     """
 
     distances: Floats
@@ -47,6 +48,11 @@ class Program:
         return len(self.distances)
 
     @property
+    def tolerance(self) -> float:
+        """`tol`, or its default."""
+        return 0.05 if self.tol is None else self.tol
+
+    @property
     def lengths(self) -> Floats:
         """What the near pairs should measure."""
         return self.distances if self.targets is None else self.targets
@@ -58,7 +64,7 @@ class Program:
 
 
 class Stress(NamedTuple):
-    """Weights w on the pairs (first, second), each listed once, with Σ w·|y_i − y_j|² ≥ 0 for any y."""
+    """Weights w on the pairs first < second, each listed once, with Σ w·|y_i − y_j|² ≥ 0 for any y."""
 
     first: Integers
     second: Integers

@@ -1,14 +1,18 @@
 """`embed`: from data and options to a program, and on to its solution."""
 
 from dataclasses import replace
-from math import pi
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from tda_embed.embedding.program import Program
+from tda_embed.embedding.layout import diameter_of
+from tda_embed.embedding.options import choose_c2, choose_epsilon, positive, whole
+from tda_embed.embedding.program import Embedder, Program
 from tda_embed.embedding.result import Embedding
-from tda_embed.embedding.solving import solve
+from tda_embed.embedding.solving import require_memory, solve
+from tda_embed.errors import InputError
+from tda_embed.input import as_sample
+from tda_embed.input.sample import Kind
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import showing
 
@@ -17,32 +21,78 @@ def embed(
     D: Any,
     epsilon: float | None = None,
     c2: float | None = None,
-    n_components: int | None = None,
+    n_components: int | Literal["smallest"] | None = None,
     solver: str = "lowrank",
     *,
     reach: float | None = None,
-    embedder: Any = "sdp",
+    distortion: float | None = None,
+    embedder: str | Embedder | type[Embedder] = "sdp",
     tol: float | None = None,
-    kind: Any = "geodesic",
+    kind: Kind = "geodesic",
     max_memory: float | str | None = None,
     random_state: int = 0,
     progress: bool | None = None,
 ) -> Embedding:
-    """Coordinates that keep the near distances as well as any can."""
-    from tda_embed.input import as_sample
+    """Coordinates that keep the near distances as well as any can, with no pair collapsing.
 
-    sample = as_sample(D, kind=kind, rounding=None)
-    distances = sample.among(np.arange(sample.size))
-    epsilon = epsilon or reach or float(np.quantile(distances[np.isfinite(distances)], 0.15))
-    program = Program(
-        distances,
-        epsilon,
-        c2 or 2 / pi,
-        n_components=n_components,
-        solver=solver,
-        tol=tol,
-        random_state=random_state,
-        budget=Budget.of(max_memory),
-    )
+    Args:
+        D: The distances, in any form that `certify` takes.
+        epsilon: Pairs with d < ε are near. By default it comes from the reach, or else from the spacing.
+        c2: No pair comes closer than C₂·d. By default it comes from the reach, or else is 0.5.
+        n_components: The dimension, or "smallest" for the least one found to meet `distortion`.
+        solver: "lowrank", or "cvxpy" for the much slower reference.
+        reach: The reach of the shape, if known. The result then has the paper's a-priori bounds.
+        distortion: The t that is wanted. With a reach it sets ε. The stop reason says if it was missed.
+        embedder: "sdp", "mds", "mvu", the name of an installed plugin, or an object with `embed(program)`.
+        tol: Stop once t − bound ≤ tol·max(bound, 0.001). The default is 0.05.
+        kind: "geodesic" or "euclidean" for a matrix, "points" for coordinates.
+        max_memory: Bytes, or text such as "2GB". Work that would need more raises `BudgetError`.
+        random_state: The seed of the solver's random choices.
+        progress: Force progress bars on or off.
+    """
+    epsilon, c2, reach = positive("epsilon", epsilon), positive("c2", c2, 1), positive("reach", reach)
+    distortion, tol = positive("distortion", distortion, 1), positive("tol", tol, 1)
+    smallest = isinstance(n_components, str) and n_components == "smallest"
+    dimension = None if smallest or n_components is None else whole("n_components", n_components, 1)
+    if smallest and distortion is None:
+        raise InputError("n_components='smallest' needs the distortion to be met.")
+    if distortion is not None and not smallest and (reach is None or epsilon is not None):
+        raise InputError("distortion needs a reach and no epsilon, to choose ε, or n_components='smallest'.")
+    seed, budget = whole("random_state", random_state, 0), Budget.of(max_memory)
     with showing(progress):
-        return replace(solve(program, embedder), labels=sample.labels, reach=reach)
+        sample = as_sample(D, kind=kind, rounding=None)
+        require_memory(sample.size, budget, copies=1)
+        budget.require(24 * sample.size * (dimension or 0), "The table of coordinates", "Lower n_components")
+        distances = sample.among(np.arange(sample.size))
+        diameter = diameter_of(distances)
+        program = Program(
+            distances,
+            epsilon or choose_epsilon(distances, diameter, reach, distortion),
+            c2 or choose_c2(diameter, reach),
+            gap=sample.cutoff if np.isfinite(sample.cutoff) else 0.0,
+            n_components=dimension,
+            solver=solver,
+            tol=tol,
+            random_state=seed,
+            budget=budget,
+        )
+        result = solve(program, embedder)
+        if distortion is not None and result.distortion > distortion:
+            result = replace(result, stop_reason="distortion not reached")
+        elif distortion is not None and smallest:
+            result = _in_smallest_dimension(program, embedder, result, distortion)
+    chosen = tuple(name for name, value in (("epsilon", epsilon), ("c2", c2)) if value is None)
+    return replace(result, labels=sample.labels, reach=reach, chosen=chosen)
+
+
+def _in_smallest_dimension(program: Program, embedder: Any, best: Embedding, distortion: float) -> Embedding:
+    """Double the dimension until it suffices, then bisect. A lower one must not get there by tangling."""
+    fails, untangled = 0, best.untangled
+    while best.dimension - fails > 1:
+        dimension = min(max(1, 2 * fails), (fails + best.dimension) // 2)
+        trial = solve(replace(program, n_components=dimension), embedder)
+        if trial.distortion <= distortion and (trial.untangled or not untangled):
+            best = trial
+        else:
+            fails = dimension
+    return best

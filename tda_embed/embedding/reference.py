@@ -1,88 +1,125 @@
 """Semidefinite programs over the full Gram matrix K, through cvxpy: (5.3) as printed, and MVU."""
 
 import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tda_embed.arrays import Floats, Integers
-from tda_embed.embedding.dual import repaired
+from tda_embed.arrays import Booleans, Floats, Integers
+from tda_embed.embedding.dual import Repair
+from tda_embed.embedding.graphs import spanning_tree
 from tda_embed.embedding.program import Program, Solution, Stress
+from tda_embed.embedding.scaling import centred, classical_scaling, coordinates
 from tda_embed.errors import InputError
 from tda_embed.runtime.workers import interruptibly
 
-LARGEST_QUICK = 30
+LARGEST_QUICK = 35
+LARGEST_FOR_CLARABEL = 110
 
 
-def solve_with_cvxpy(program: Program, backend: str = "CLARABEL") -> Solution:
-    """Program (5.3), with every constraint written out. The points are as the backend left them."""
-    _require_memory(program, backend)
-    first, second = np.triu_indices(program.size, 1)
-    factor, floors = program.floor_rule
-    distances, lengths = program.distances[first, second], program.lengths[first, second]
-    floor = factor * floors[first, second]
-    near, floored = (distances < program.epsilon) & (lengths > 0), (floor > 0) & np.isfinite(floor)
-    unit = float(distances[np.isfinite(distances)].mean())
-    gram, pulls, pushes, status = interruptibly(
+class _Pairs(NamedTuple):
+    first: Integers
+    second: Integers
+    lengths: Floats
+
+    @classmethod
+    def of(cls, chosen: Booleans, lengths: Floats) -> "_Pairs":
+        """The chosen pairs that have a positive, finite length."""
+        first, second = np.nonzero(np.triu(chosen & (lengths > 0) & np.isfinite(lengths), 1))
+        return cls(first, second, lengths[first, second])
+
+    def ratios(self, gram: Any) -> Any:
+        """(K_ii + K_jj − 2K_ij) / length² as a cvxpy expression."""
+        import cvxpy
+
+        first, second, lengths = self
+        squares = gram[first, first] + gram[second, second] - 2 * gram[first, second]
+        return cvxpy.multiply(lengths**-2.0, squares)
+
+
+def solve_with_cvxpy(program: Program) -> Solution:
+    """Program (5.3), with every constraint written out. Its optimality is checked, not taken on trust."""
+    backend = _backend(program)
+    points, multipliers = interruptibly(
         "Solving with cvxpy",
-        _minimise_distortion,
-        program.size,
-        (first[near], second[near], lengths[near] / unit),
-        (first[floored], second[floored], floor[floored] / unit),
+        minimise_distortion,
+        Program(program.distances, program.epsilon, program.c2, program.targets, program.floors),
         backend,
         long=program.size > LARGEST_QUICK,
     )
-    weights = np.zeros(len(first))
-    weights[near] = pulls / lengths[near] ** 2
-    weights[floored] -= np.maximum(pushes, 0) / floor[floored] ** 2
-    stress = repaired(program, Stress(first, second, weights))
-    return Solution(unit * _coordinates(gram), "converged" if status == "optimal" else "stalled", stress)
+    return Solution(points, "inaccurate", Repair(program, multipliers).best(trials=10))
 
 
-def _minimise_distortion(
-    size: int,
-    near: tuple[Integers, Integers, Floats],
-    floored: tuple[Integers, Integers, Floats],
-    backend: str,
-) -> tuple[Floats, Floats, Floats, str]:
+def minimise_distortion(program: Program, backend: str, **settings: Any) -> tuple[Floats, Stress]:
+    """The points and the multipliers, just as the cvxpy backend leaves them."""
     import cvxpy
 
-    gram, distortion = cvxpy.Variable((size, size), PSD=True), cvxpy.Variable(nonneg=True)
-    bands = [sign * (_ratios(gram, *near) - 1) <= distortion for sign in (1, -1) if len(near[0])]
-    floors = [_ratios(gram, *floored) >= 1] if len(floored[0]) else []
-    status = _run(cvxpy.Problem(cvxpy.Minimize(distortion), [*bands, *floors, cvxpy.sum(gram) >= 0]), backend)
-    pulls = bands[0].dual_value - bands[1].dual_value if bands else np.zeros(0)
-    return np.asarray(gram.value), pulls, floors[0].dual_value if floors else np.zeros(0), status
+    unit, (factor, floors) = _unit(program), program.floor_rule
+    near = _Pairs.of(program.distances < program.epsilon, program.lengths / unit)
+    floored = _Pairs.of(floors > 0, np.where(np.isfinite(floors), floors, 0) * factor / unit)
+    gram, distortion = cvxpy.Variable((program.size,) * 2, PSD=True), cvxpy.Variable(nonneg=True)
+    rules = []
+    if len(near.first):
+        rules += [(near, sign, sign * (near.ratios(gram) - 1) <= distortion) for sign in (1, -1)]
+    if len(floored.first):
+        rules += [(floored, -1, floored.ratios(gram) >= 1)]
+    if not rules:
+        return classical_scaling(program.distances), Stress(*near)
+    _run(cvxpy.Problem(cvxpy.Minimize(distortion), [rule for _, _, rule in rules]), backend, **settings)
+    parts = [
+        (pairs.first, pairs.second, sign * np.maximum(rule.dual_value, 0) / (unit * pairs.lengths) ** 2)
+        for pairs, sign, rule in rules
+    ]
+    multipliers = Stress(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+    return unit * coordinates(centred(np.array(gram.value))), multipliers
 
 
-def _ratios(gram: Any, first: Integers, second: Integers, lengths: Floats) -> Any:
-    """(K_ii + K_jj − 2K_ij) / length² as a cvxpy expression."""
+def unfold(program: Program, strict: bool) -> Floats:
+    """Maximise the variance. A spanning tree joins what the near pairs leave loose, to keep it finite."""
+    backend, unit = _backend(program), _unit(program)
+    held, (parents, children) = program.distances < program.epsilon, spanning_tree(program.distances)
+    held[parents, children] = held[children, parents] = True
+    pairs = _Pairs.of(held, np.maximum(program.distances / unit, 1e-6))
+    long = program.size > LARGEST_QUICK
+    return unit * interruptibly(
+        "Unfolding", _maximise_variance, program.size, pairs, strict, backend, long=long
+    )
+
+
+def _maximise_variance(size: int, pairs: _Pairs, strict: bool, backend: str) -> Floats:
     import cvxpy
 
-    return cvxpy.multiply(lengths**-2.0, gram[first, first] + gram[second, second] - 2 * gram[first, second])
+    gram = cvxpy.Variable((size, size), PSD=True)
+    variance = cvxpy.trace(gram) / size - cvxpy.sum(gram) / size**2
+    # Each row is scaled back to a plain length: first-order solvers fare far worse on the ratios.
+    slack = cvxpy.multiply(pairs.lengths, pairs.ratios(gram) - 1)
+    _run(cvxpy.Problem(cvxpy.Maximize(variance), [slack == 0 if strict else slack <= 0]), backend)
+    return coordinates(centred(np.array(gram.value)))
 
 
-def _run(problem: Any, backend: str) -> str:
+def _run(problem: Any, backend: str, **settings: Any) -> None:
     import cvxpy
 
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Solution may be inaccurate")  # the stop reason says so
+        warnings.filterwarnings("ignore", "Solution may be inaccurate")  # the points are measured anyway
         try:
-            problem.solve(solver=backend)
+            problem.solve(solver=backend, **settings)
         except cvxpy.SolverError as error:
-            raise InputError(f"cvxpy failed on these distances ({error}) Use solver='lowrank'.") from error
-    return str(problem.status)
+            raise InputError(f"{backend} failed on these distances. Use the low-rank solver.") from error
+    if problem.status not in cvxpy.settings.SOLUTION_PRESENT:
+        raise InputError(
+            f"No points keep these distances as asked: cvxpy finds the program {problem.status}."
+        )
 
 
-def _coordinates(gram: Floats) -> Floats:
-    centred = gram - gram.mean(axis=0)
-    values, vectors = np.linalg.eigh(centred - centred.mean(axis=1, keepdims=True))
-    kept = np.flatnonzero(values >= 1e-14 * values[-1])[::-1]
-    return np.asarray(vectors[:, kept] * np.sqrt(values[kept]))
+def _unit(program: Program) -> float:
+    return float(program.distances[np.isfinite(program.distances)].mean())
 
 
-def _require_memory(program: Program, backend: str) -> None:
+def _backend(program: Program) -> str:
+    """Clarabel is accurate, but factors a dense matrix with a row for each entry of K. SCS takes the rest."""
     entries = program.size * (program.size + 1) / 2
-    # An interior-point method factors a dense matrix with a row for each entry of K.
-    needed = 56 * entries**2 if backend == "CLARABEL" else 5000 * entries
-    program.budget.require(needed, f"cvxpy on {program.size} points", "Use solver='lowrank' or fewer points")
+    if program.size <= LARGEST_FOR_CLARABEL and 56 * entries**2 <= program.budget.limit:
+        return "CLARABEL"
+    program.budget.require(5000 * entries, f"cvxpy on {program.size} points", "Use the low-rank solver")
+    return "SCS"

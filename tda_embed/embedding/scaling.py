@@ -1,6 +1,7 @@
 """Classical scaling: the leading eigenvectors of −½·J·D²·J, with J the centring matrix."""
 
 import numpy as np
+from scipy.linalg import eigh
 
 from tda_embed.arrays import Floats
 from tda_embed.embedding.graphs import completed
@@ -15,15 +16,31 @@ def classical_scaling(distances: Floats, dimension: int | None = None) -> Floats
     distances = completed(distances)
     size = len(distances)
     if dimension is None or size <= max(LARGEST_EXACT, 2 * KRYLOV_STEPS * (dimension + 8)):
-        gram = -0.5 * distances**2
-        gram -= gram.mean(axis=0)
-        gram -= gram.mean(axis=1, keepdims=True)
-        values, vectors = np.linalg.eigh(gram)
-    else:
-        values, vectors = _leading_eigenpairs(distances, dimension + 8)
-    kept = np.flatnonzero(values > 1e-14 * size * values[-1])[::-1][:dimension]
+        return coordinates(centred(-0.5 * distances**2), dimension)
+    return _scaled(*_leading_eigenpairs(distances, dimension + 8), dimension)
+
+
+def centred(gram: Floats) -> Floats:
+    """J·gram·J, in place."""
+    gram -= gram.mean(axis=0)
+    gram -= gram.mean(axis=1, keepdims=True)
+    return gram
+
+
+def coordinates(gram: Floats, dimension: int | None = None) -> Floats:
+    """Points whose Gram matrix is the nearest to the given one, in at most `dimension` dimensions."""
+    size = len(gram)
+    if dimension is not None and dimension < size:
+        values, vectors = eigh(gram, subset_by_index=(size - dimension, size - 1), check_finite=False)
+        if len(values) == dimension:  # LAPACK may lose a cluster of equal eigenvalues that the cut divides
+            return _scaled(values, vectors, dimension)
+    return _scaled(*np.linalg.eigh(gram), dimension)
+
+
+def _scaled(values: Floats, vectors: Floats, dimension: int | None) -> Floats:
+    kept = np.flatnonzero(values > 1e-15 * len(vectors) * abs(values[-1]))[::-1][:dimension]
     if not len(kept):
-        return np.zeros((size, 1))
+        return np.zeros((len(vectors), 1))
     return np.ascontiguousarray(vectors[:, kept] * np.sqrt(values[kept]))
 
 
@@ -41,3 +58,27 @@ def _leading_eigenpairs(distances: Floats, width: int) -> tuple[Floats, Floats]:
         images = np.hstack([images, block])
     values, vectors = np.linalg.eigh(basis.T @ images)
     return values, basis @ vectors
+
+
+def trilaterate(distances: Floats, dimension: int) -> Floats:
+    """Coordinates that are exact if the distances are Euclidean, in O(n) work for each pair of axes.
+
+    This is pivoted Cholesky on the Gram matrix about point 0. It stops once what is left is mostly negative.
+    """
+    from_origin = distances[0] ** 2
+    residual, axes = from_origin.copy(), np.zeros((min(dimension, len(distances) - 1), len(distances)))
+    noise = 1e-14 * from_origin.max()
+    for count, axis in enumerate(axes):
+        pivot = residual.argmax()
+        if not residual[pivot] > max(noise, -4 * residual.min()):
+            return axes[: max(count, 1)].T
+        products = (from_origin + from_origin[pivot] - distances[pivot] ** 2) / 2
+        axis[:] = (products - axes[:count, pivot] @ axes[:count]) / np.sqrt(residual[pivot])
+        residual -= axis**2
+    return axes.T
+
+
+def principal_axes(points: Floats) -> Floats:
+    """The same points, centred and turned so that the widest axis comes first."""
+    points = points - points.mean(axis=0)
+    return np.asarray(points @ np.linalg.eigh(points.T @ points)[1][:, ::-1])

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers, read_only
-from tda_embed.embedding.dual import is_stress, lower_bound
+from tda_embed.embedding.blas import blas_threads_for
+from tda_embed.embedding.definite import is_stress
+from tda_embed.embedding.dual import lower_bound
 from tda_embed.embedding.graphs import completed
 from tda_embed.embedding.layout import Layout
 from tda_embed.embedding.pairs import survey
@@ -15,6 +17,7 @@ from tda_embed.embedding.program import Embedder, Program, Solution, Stress
 from tda_embed.embedding.result import Embedding
 from tda_embed.embedding.scaling import classical_scaling
 from tda_embed.errors import InputError, PluginError
+from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.registry import blaming, built_in_name, name_of, resolve
 
 SOLVERS = ("lowrank", "cvxpy")
@@ -34,12 +37,14 @@ def solve(program: Program, embedder: str | Embedder | type[Embedder] = "sdp") -
     if program.solver not in SOLVERS:
         raise InputError(f"Unknown solver {program.solver!r}. Choose from: {', '.join(SOLVERS)}.")
     method = resolve("embedder", embedder)
-    program.budget.require(24 * program.size**2, f"Embedding {program.size} points", "Use fewer points")
+    require_memory(program.size, program.budget)
+    layout = Layout(program)
     try:
-        solution = _by_components(Layout(program), method, embedder)
+        with blas_threads_for(program.size):
+            solution = _by_components(layout, method, embedder)
     except _Accepted as accepted:
         solution = Solution(accepted.points, "accepted")
-    plain = replace(program, targets=None, floors=None)
+    plain = replace(layout.program, targets=None, floors=None)
     found = survey(replace(plain, c2=1.0), solution.points)
     return Embedding(
         points=read_only(solution.points),
@@ -49,15 +54,26 @@ def solve(program: Program, embedder: str | Embedder | type[Embedder] = "sdp") -
         c2=program.c2,
         stop_reason=solution.stop_reason,
         embedder=name_of("embedder", embedder),
+        near_ratios=(sqrt(found.least), sqrt(found.greatest)),
         least_ratio=sqrt(found.clearance),
-        distances=read_only(program.distances),
+        distances=read_only(plain.distances),
         stress=solution.stress,
         iterations=solution.iterations,
     )
 
 
+def require_memory(size: int, budget: Budget, copies: int = 0) -> None:
+    """Refuse a solve that would not fit, with `copies` of the matrix that are yet to be made."""
+    # Half a matrix for the proof's factor, some masks, and the working set.
+    needed = (8 * copies + 6) * size**2 + 40_000 * size
+    budget.require(needed, f"Embedding {size} points", "Embed a subset and place the rest")
+
+
 def _by_components(layout: Layout, method: Embedder, choice: Any) -> Solution:
     accept = layout.program.accept
+    if len(layout.parts[0]) < layout.program.size:
+        copies = 1 + (layout.program.targets is not None) + (layout.program.floors is not None)
+        require_memory(sum(map(len, layout.parts)), layout.program.budget, copies)
     programs = [layout.restricted(part) for part in layout.parts]
     pieces: list[Floats] = [np.zeros((1, 1))] * len(programs)
     if accept is not None:  # a candidate needs coordinates for the components whose turn has not come
@@ -115,7 +131,13 @@ def _checked(program: Program, solution: Solution, choice: Any) -> Solution:
         raise PluginError(f"{culprit} returned {points.shape[1]} dimensions, not {program.n_components}.")
     if not np.isfinite(points).all():
         raise PluginError(f"{culprit} returned coordinates that are not finite.")
-    stress = solution.stress
-    if stress is not None and not is_stress(program.size, stress):
-        stress = None
+    stress = None if solution.stress is None else _verified(program.size, solution.stress)
     return Solution(points.astype(np.float64), str(solution.stop_reason), stress, int(solution.iterations))
+
+
+def _verified(size: int, claimed: Stress) -> Stress | None:
+    stress = Stress(np.array(claimed.first), np.array(claimed.second), np.array(claimed.weights, dtype=float))
+    first, second, _ = stress
+    in_order = ((first >= 0) & (first < second) & (second < size)).all()
+    once = len(np.unique(first * size + second)) == len(first)
+    return stress if in_order and once and is_stress(size, stress) else None

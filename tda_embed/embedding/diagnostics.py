@@ -1,0 +1,76 @@
+"""A closer look at an embedding: its pairs one by one, and lengths along paths through it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tda_embed.arrays import Floats, Integers
+from tda_embed.embedding.pairs import PAIRS_PER_BLOCK, survey
+from tda_embed.embedding.program import Program
+
+MOST_STRETCH = 1.25
+PATH_SOURCES = 64
+
+
+class Pair(NamedTuple):
+    """Two points, their distance in the input and in the embedding, and q − 1 (positive if stretched)."""
+
+    first: int
+    second: int
+    distance: float
+    embedded: float
+    strain: float
+
+
+def near_pairs(
+    distances: Floats, points: Floats, epsilon: float
+) -> Iterator[tuple[Integers, Integers, Floats]]:
+    """The pairs i < j with d < ε and their embedded lengths, a block at a time."""
+    rows = max(1, PAIRS_PER_BLOCK // len(points))
+    for start in range(0, len(points), rows):
+        first, second = np.nonzero(np.triu(distances[start : start + rows] < epsilon, start + 1))
+        squares = sum((column[first + start] - column[second]) ** 2 for column in points.T)
+        yield first + start, second, np.sqrt(squares)
+
+
+def worst_pairs(distances: Floats, points: Floats, epsilon: float, count: int) -> list[Pair]:
+    """The near pairs with the greatest |q − 1|, the worst first."""
+    worst: list[Pair] = []
+    for first, second, embedded in near_pairs(distances, points, epsilon):
+        given = distances[first, second]
+        apart = np.flatnonzero(given)
+        strains = (embedded[apart] / given[apart]) ** 2 - 1
+        chosen = np.argsort(-abs(strains), kind="stable")[:count]
+        columns = (column[apart[chosen]].tolist() for column in (first, second, given, embedded))
+        worst += map(Pair._make, zip(*columns, strains[chosen].tolist(), strict=True))
+    return sorted(worst, key=lambda pair: -abs(pair.strain))[:count]
+
+
+def path_ratios(distances: Floats, points: Floats, epsilon: float) -> tuple[float, float]:
+    """The extremes of (shortest path through near pairs, as embedded) / d, from some of the points."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import dijkstra
+
+    first, second, lengths = map(np.concatenate, zip(*near_pairs(distances, points, epsilon), strict=True))
+    graph = csr_array((lengths, (first, second)), shape=distances.shape)
+    sources = range(0, len(points), -(-len(points) // PATH_SOURCES))
+    paths, given = np.array([dijkstra(graph, directed=False, indices=i) for i in sources]), distances[sources]
+    counted = np.isfinite(paths) & np.isfinite(given) & (given > 0)
+    ratios = paths[counted] / given[counted]
+    return (float(ratios.min()), float(ratios.max())) if len(ratios) else (1.0, 1.0)
+
+
+def is_untangled(distances: Floats, points: Floats, epsilon: float) -> bool:
+    """No pair at all is much stretched, and none is folded into half a neighbourhood's width.
+
+    t alone cannot tell: with a small C₂ two sheets may pass through each other's gaps, and with a small ε
+    the whole shape may swell until they do.
+    """
+    spacings = [row.min(where=row > 0, initial=np.inf) for row in distances]
+    width = max(epsilon, 2 * max(filter(np.isfinite, spacings), default=0))
+    floors = np.minimum(distances, width)
+    floors[np.isinf(distances)] = 0
+    floors /= 2
+    found = survey(Program(distances, np.inf, 0.0, floors=floors), points)
+    return found.clearance >= 1 - 1e-9 and found.greatest <= MOST_STRETCH**2

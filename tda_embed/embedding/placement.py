@@ -1,0 +1,128 @@
+"""Coordinates for new points, from their distances to embedded ones.
+
+A new point starts as the affine combination of its nearest anchors that best explains those distances,
+which is exact for Euclidean data. Damped Gauss–Newton steps then reduce Σ (|x − x_j| / h(d_j) − 1)², where
+h is the embedding's own map from distance to length. Aiming at d itself would lift the point off a curved
+shape, since the anchors' chords are shorter than their geodesics.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from tda_embed.arrays import Booleans, Floats
+from tda_embed.errors import InputError
+from tda_embed.runtime.progress import task
+
+LEAST_ANCHORS = 24
+STEPS = 8
+ENTRIES_PER_BLOCK = 2**21
+
+
+def place(distances: Floats, points: Floats, to_embedded: Any) -> Floats:
+    """One row of coordinates for each row of `to_embedded`. A single row gives a single point."""
+    rows = _validated(to_embedded, len(points))
+    table = np.atleast_2d(rows)
+    count = min(len(points), max(LEAST_ANCHORS, 2 * points.shape[1]))
+    response = _response(distances, points, count)
+    placed = np.empty((len(table), points.shape[1]))
+    block = max(1, ENTRIES_PER_BLOCK // max(len(points), count * max(count, points.shape[1])))
+    with task("Placing points", len(table)) as advance:
+        for start in range(0, len(table), block):
+            some = table[start : start + block].astype(np.float64)
+            placed[start : start + block] = _place_block(points, some, count, response, start)
+            advance(len(some))
+    return placed if rows.ndim == 2 else placed[0]
+
+
+def _validated(to_embedded: Any, size: int) -> Floats:
+    try:
+        rows = np.asarray(to_embedded)
+    except ValueError as error:
+        raise InputError(f"The distances to the embedded points are not a table: {error}") from error
+    if rows.dtype.kind not in "fiu" or rows.ndim not in (1, 2) or rows.shape[-1] != size:
+        raise InputError(
+            f"Each new point needs a row of {size} distances, one to each embedded point; "
+            f"got an array of shape {rows.shape} and type {rows.dtype}."
+        )
+    if rows.size and not rows.min() >= 0:
+        row, column = np.argwhere(~(np.atleast_2d(rows) >= 0))[0]
+        raise InputError(f"The distance in row {row}, column {column} is negative or not a number.")
+    return rows
+
+
+def _response(distances: Floats, points: Floats, count: int) -> tuple[Floats, Floats]:
+    """Knots (d, h(d)/d): the median ratio in bins of distance, over some points and their neighbours."""
+    some = np.arange(0, len(points), -(-len(points) // 200))
+    neighbours = np.argsort(distances[some], axis=1)[:, : 2 * count]
+    given = distances[some[:, None], neighbours]
+    counted = (given > 0) & np.isfinite(given)
+    if not counted.any():
+        return np.ones(1), np.ones(1)
+    ratios = np.linalg.norm(points[some, None] - points[neighbours], axis=2)[counted] / given[counted]
+    given = given[counted]
+    bins = np.array_split(np.argsort(given), min(16, len(given)))
+    return np.array([np.median(given[b]) for b in bins]), np.array([np.median(ratios[b]) for b in bins])
+
+
+def _place_block(
+    points: Floats, rows: Floats, count: int, response: tuple[Floats, Floats], offset: int
+) -> Floats:
+    anchors = np.argpartition(rows, count - 1, axis=1)[:, :count]
+    given = np.take_along_axis(rows, anchors, axis=1)
+    closest = np.arange(len(rows)), given.argmin(axis=1)
+    if np.isinf(given[closest]).any():
+        lost = offset + np.isinf(given[closest]).argmax()
+        raise InputError(f"Row {lost} has no finite distance to an embedded point, so it cannot be placed.")
+    origins = points[anchors[closest]]
+    moving = given[closest] > 0
+    given, origins_moving = given[moving], origins[moving]
+    # Work about the nearest anchor, in units of the farthest.
+    known = np.isfinite(given)
+    units = given.max(axis=1, where=known, initial=0, keepdims=True)
+    lengths = np.where(known, given * np.maximum(np.interp(given, *response), 1e-3), units) / units
+    sites = (points[anchors[moving]] - origins_moving[:, None]) / units[..., None] * known[..., None]
+    origins[moving] += units * _refined(_interpolated(sites, lengths, known), sites, lengths, known)
+    return np.asarray(origins)
+
+
+def _interpolated(sites: Floats, lengths: Floats, known: Booleans) -> Floats:
+    """Subtracting the equation |x|² = ℓ₀² of the anchor at the origin makes the others linear in x."""
+    nearest = lengths.min(axis=1, keepdims=True)
+    weights = known / np.maximum(lengths, 0.2) ** 2
+    products = ((sites**2).sum(axis=2) + nearest**2 - lengths**2) / 2
+    guess = _least_squares(sites * weights[..., None], products * weights, np.full(len(sites), 1e-4))
+    # No anchor tells which way to go when they all coincide, so any way will do.
+    guess[:, 0] += nearest[:, 0] * ~sites.any(axis=(1, 2))
+    guess *= nearest / np.maximum(np.linalg.norm(guess, axis=1, keepdims=True), nearest)
+    return guess
+
+
+def _refined(guess: Floats, sites: Floats, lengths: Floats, known: Booleans) -> Floats:
+    def linearised(at: Floats) -> tuple[Floats, Floats]:
+        offsets = at[:, None] - sites
+        norms = np.maximum(np.linalg.norm(offsets, axis=2), 1e-100)
+        return offsets * (known / (norms * lengths))[..., None], known * (1 - norms / lengths)
+
+    damping = np.full(len(guess), 1e-3)
+    slopes, errors = linearised(guess)
+    for _ in range(STEPS):
+        trial = guess + _least_squares(slopes, errors, damping)
+        trial_slopes, trial_errors = linearised(trial)
+        better = (trial_errors**2).sum(axis=1) < (errors**2).sum(axis=1)
+        guess[better], slopes[better], errors[better] = (
+            trial[better],
+            trial_slopes[better],
+            trial_errors[better],
+        )
+        damping *= np.where(better, 0.2, 10)
+    return guess
+
+
+def _least_squares(matrices: Floats, targets: Floats, damping: Floats) -> Floats:
+    """A stack of ridge regressions. The ridge is relative to a typical row, which a near anchor is not."""
+    transposed = matrices.transpose(0, 2, 1)
+    squares = (matrices**2).sum(axis=2)
+    ridge = damping * np.median(squares, axis=1) * squares.shape[1] + 1e-14 * squares.sum(axis=1) + 1e-100
+    normal = transposed @ matrices + ridge[:, None, None] * np.eye(matrices.shape[2])
+    return np.asarray(np.linalg.solve(normal, transposed @ targets[..., None])[..., 0])

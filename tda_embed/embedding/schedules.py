@@ -1,0 +1,107 @@
+"""The outer loops of the method of multipliers: how the penalty moves, and when to stop.
+
+A small penalty keeps the minimisations easy, so the multipliers come out balanced enough for a proof. A
+large one drives the points onto the constraints. So the penalty stays small until the proof is in hand.
+"""
+
+from collections.abc import Callable
+from math import inf
+
+from tda_embed.embedding.dual import Repair, lower_bound
+from tda_embed.embedding.iterate import Iterate
+from tda_embed.embedding.program import Program, Solution
+
+LEAST_PENALTY, GREATEST_PENALTY = 350.0, 1e8
+RISE, FALL = 2.5, 1.7
+EASY_SHORTFALL = 0.005
+MOST_TURNS, PATIENCE = 2000, 60
+NEARLY_ZERO = 1e-3  # below this t, the tolerance is absolute: tol·NEARLY_ZERO
+PRIMAL_SHARE = 0.12  # the points' part of the tolerance; the proof has the rest
+
+
+def allowance(program: Program, bound: float) -> float:
+    """How far above a lower bound t may be."""
+    return program.tolerance * max(bound, NEARLY_ZERO)
+
+
+def prove(iterate: Iterate, report: Callable[..., None]) -> Solution:
+    """Go on until t is within the tolerance of a verified lower bound."""
+    program, tolerance, negligible = iterate.program, iterate.program.tolerance, allowance(iterate.program, 0)
+    penalty, stress, bound, reason = LEAST_PENALTY, None, 0.0, "iteration limit"
+    failures, failures_allowed, gaps = 0, 3, [inf] * PATIENCE
+    for turn in range(MOST_TURNS):
+        iterate.advance(penalty, rounds=min(7, 3 + turn), steps=min(24, 14 + turn))
+        if accepted := _offered(iterate):
+            return accepted
+        distortion, level = iterate.best_distortion, iterate.level
+        # Prove just enough for the t that the points are about to reach: the less asked, the sooner it holds.
+        expected = min(distortion, level * (1 + PRIMAL_SHARE * tolerance))
+        goal = expected - 0.99 * allowance(program, expected / (1 + tolerance))
+        if (
+            bound < goal
+            and level > 0.7 * distortion
+            and (proof := Repair(program, iterate.multipliers()).proving(goal))
+        ):
+            stress, bound = proof, lower_bound(program, proof)
+        report(note=f"{bound:.4g} ≤ t ≤ {distortion:.4g}")
+        settled = distortion - max(bound, level) <= max(PRIMAL_SHARE * tolerance * distortion, negligible)
+        if settled and distortion - bound <= allowance(program, bound):
+            reason = "converged"
+            break
+        gaps.append(distortion - bound)
+        if gaps[-1] > (1 - tolerance / 50) * gaps[-1 - PATIENCE] and turn >= PATIENCE * (
+            1 + 0.01 / tolerance
+        ):
+            reason = "stalled"
+            break
+        proved = bound >= goal > 0
+        failures = 0 if proved else failures + 1
+        if failures >= failures_allowed and iterate.cramped:
+            iterate.widen()
+            failures, failures_allowed = 0, failures_allowed + 2
+        rising = proved or iterate.shortfall < EASY_SHORTFALL
+        penalty = min(max(penalty * RISE if rising else penalty / FALL, LEAST_PENALTY), GREATEST_PENALTY)
+    if reason != "converged":
+        proof = Repair(program, iterate.multipliers()).best(trials=6)
+        stress = proof if proof and lower_bound(program, proof) > bound else stress
+    return Solution(iterate.best, reason, stress, iterate.iterations)
+
+
+def hurry(iterate: Iterate, report: Callable[..., None]) -> Solution:
+    """Offer the points after each short turn, without a proof, and give up once they barely improve."""
+    history = [inf] * 4
+    for turn in range(20):
+        iterate.advance(LEAST_PENALTY * 1.4**turn, rounds=3, steps=min(8 + 2 * turn, 20))
+        if accepted := _offered(iterate):
+            return accepted
+        report(note=f"t ≤ {iterate.best_distortion:.4g}")
+        history.append(distortion := iterate.best_distortion)
+        if distortion < NEARLY_ZERO or (distortion > 0.98 * history[-5] and distortion < 1.2 * iterate.level):
+            break
+        if turn % 4 == 2 and iterate.cramped:
+            iterate.widen()
+    return Solution(iterate.best, "not accepted", iterations=iterate.iterations)
+
+
+def settle(iterate: Iterate, penalty: float, report: Callable[..., None]) -> Solution:
+    """Raise the penalty steadily from its given value, until the points meet a level that no longer moves."""
+    program, levels = iterate.program, [inf] * 3
+    while penalty < 3000 * LEAST_PENALTY:
+        iterate.advance(penalty, rounds=5, steps=20)
+        if accepted := _offered(iterate):
+            return accepted
+        distortion = iterate.best_distortion
+        report(note=f"t ≤ {distortion:.4g}")
+        levels.append(iterate.level)
+        margin = max(0.04 * program.tolerance * distortion, allowance(program, 0))
+        if max(abs(distortion - level) for level in levels[-3:]) <= margin:
+            break
+        penalty *= 1.35
+    return Solution(iterate.best, "local minimum", iterations=iterate.iterations)
+
+
+def _offered(iterate: Iterate) -> Solution | None:
+    accept = iterate.program.accept
+    if accept is None or not accept(iterate.latest):
+        return None
+    return Solution(iterate.latest, "accepted", iterations=iterate.iterations)
