@@ -57,15 +57,17 @@ class UnreadRows(Distances):
         near_zero = precision.tolerated_diagonal(farthest)
         diagonal = checks.check_diagonal(block, near_zero, lambda place: self.name(int(probes[place])))
         self._precision = precision
-        self.dust = max(precision.tolerated_asymmetry(farthest), near_zero if diagonal else 0.0)
+        self._tolerance = max(precision.tolerated_asymmetry(farthest), near_zero if diagonal else 0.0)
+        # Entries that are each within a stated error of the truth may differ by twice that error.
+        self.dust = max(self._tolerance - 2 * precision.floor, 0.0) if precision.stated else self._tolerance
         self._entry_error = precision.error(diameter)
         self.rounding = self._entry_error + self.dust
         self._symmetric(block, probes)
 
     def _checked(self, index: int) -> Floats:
         entries = self._fetch(index)
-        checks.check_row(entries, index, self.dust, self.name)
-        if entries[index] > self.dust:
+        checks.check_row(entries, index, self._tolerance, self.name)
+        if entries[index] > self._tolerance:
             checks.refuse_diagonal(float(entries[index]), self.name(index))
         largest = checks.largest_finite(entries)
         checks.check_scale(largest)
@@ -94,11 +96,11 @@ class UnreadRows(Distances):
         def name(place: int) -> str:
             return self.name(int(indices[place]))
 
-        if not block.min(initial=0) >= -self.dust:
+        if not block.min(initial=0) >= -self._tolerance:
             for place, row in enumerate(block):
-                checks.check_row(row, place, self.dust, name)
+                checks.check_row(row, place, self._tolerance, name)
         gaps = checks.gaps(block, block.T)
-        if gaps.max(initial=0) > self.dust:
+        if gaps.max(initial=0) > self._tolerance:
             checks.refuse_asymmetry(block, *divmod(int(gaps.argmax()), len(block)), name)
         return tidy_block(block)
 

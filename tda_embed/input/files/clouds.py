@@ -7,11 +7,12 @@ import numpy as np
 from tda_embed.errors import InputError
 from tda_embed.input.files import margins
 from tda_embed.input.files.digits import printed_precision
-from tda_embed.input.files.scanner import INFINITE, unpacked
+from tda_embed.input.files.scanner import EMPTY, INFINITE, WORD, unpacked
 from tda_embed.input.files.table import Table
 from tda_embed.input.points import Points
 
 _INDEX_NAMES = frozenset({"", "id", "index", "label", "name", "unnamed: 0", "#"})
+_SUMMARY_NAMES = frozenset({"total", "grand total", "sum", "mean", "average"})
 # The prefixes add texture, colour or a normal after each vertex, a homogeneous coordinate, and a dimension.
 _OFF = re.compile(r"((?:ST)?C?N?)(4?)(n?)OFF")
 
@@ -21,14 +22,23 @@ def text_points(table: Table, stated: margins.Margins, rounding: float | None) -
     spanning = len(heading) > 0 and heading.widths[-1] >= max(body.widths[0] - 1, min(body.widths[0], 2))
     if stated.header is None and not spanning and _starts_with_numbered_columns(body):
         heading, body, spanning = body[:1], body[1:], True
+    header = heading.words(-1) if spanning else None
+    # Where spaces separate, a header's words need not match the columns.
+    if header is not None and body.dialect.separator != " " and len(header) > body.widths.max():
+        raise InputError(
+            f"Line {heading.lines[-1]} names {len(header)} columns, and {header[-1]!r} has no values below it."
+        )
     labelled = stated.label_column
     if labelled is None:
-        labelled = margins.has_named_rows(body) or _has_numbered_rows(
-            body, heading.words(-1) if spanning else None
+        labelled = margins.has_named_rows(body) or _has_numbered_rows(body, header)
+    if not labelled:
+        return _points(body, None, rounding)
+    labels = body.first_words()
+    if labels[-1].lower() in _SUMMARY_NAMES:
+        raise InputError(
+            f"Line {body.lines[-1]} ({labels[-1]!r}) looks like a summary, not a point. Remove it."
         )
-    if labelled:
-        return _points(body.without_first(), body.first_words(), rounding)
-    return _points(body, None, rounding)
+    return _points(body.without_first(), labels, rounding)
 
 
 def _points(body: Table, labels: list[str] | None, rounding: float | None) -> Points:
@@ -41,33 +51,39 @@ def _points(body: Table, labels: list[str] | None, rounding: float | None) -> Po
 
 def _starts_with_numbered_columns(body: Table) -> bool:
     """pandas calls unnamed columns 0, 1, 2, which could also be a point."""
-    if margins.has_empty_corner(body) and margins.counts_up(body.values(0)[1:]):
-        return True
-    if (
-        len(body) < 2
-        or body.widths[0] < 2
-        or body.words(0) != [str(place) for place in range(body.widths[0])]
-    ):
+    if len(body) < 2:
         return False
-    below = body.cells.forms[body.starts[1] : body.stops[-1]]
-    if body.widths[0] > 2 and (unpacked(np.unique(below[below > INFINITE]))[2] != 0).all():
+    corner = int(body.first_forms[0] <= WORD)
+    if corner and body.words(0)[0].lower() in _INDEX_NAMES:
+        below = body[1:]
+        if margins.has_named_rows(below) or margins.are_identifiers(below.cells.values[below.starts]):
+            return bool(margins.counts_up(body.values(0)[1:]) or margins.has_empty_corner(body))
+    names = body.words(0)[corner:]
+    if len(names) < 2 or names != [str(place) for place in range(len(names))]:
+        return False
+    forms = body.cells.forms[body.starts[1] : body.stops[-1]]
+    if len(names) > 2 and (unpacked(np.unique(forms[forms > INFINITE]))[2] != 0).all():
         return True  # the writer prints no other number as a bare integer
     raise InputError(
-        f"Line {body.lines[0]} reads {', '.join(body.words(0)[:4])}, which may number the columns or be a "
-        "point. Pass header=True or header=False."
+        f"Line {body.lines[0]} reads {', '.join(names[:4])}, which may number the columns or be a point. "
+        "Pass header=True or header=False."
     )
 
 
 def _has_numbered_rows(body: Table, header: list[str] | None) -> bool:
     """Taking an index for a coordinate would stretch the shape into a helix."""
-    if body.widths[0] < 2:
+    if body.widths[0] < 2 or (body.first_forms == EMPTY).any():
         return False
-    if header is not None and (len(header) == body.widths[0] - 1 or header[0].lower() in _INDEX_NAMES):
+    if header is not None and header[0].lower() in _INDEX_NAMES:
         return True
-    if len(body) > 3 and margins.counts_up(body.cells.values[body.starts]) and body.words(1)[0].isdecimal():
+    first = body.cells.values[body.starts]
+    unnamed = header is not None and len(header) == body.widths[0] - 1
+    if unnamed and margins.counts_up(first):  # as R writes a table
+        return True
+    if unnamed or (len(body) > 3 and margins.counts_up(first) and body.words(1)[0].isdecimal()):
         raise InputError(
-            f"From line {body.lines[0]} the first column counts up by 1, so it may number the points or be "
-            "a coordinate. Pass label_column=True or label_column=False."
+            f"From line {body.lines[0]} the first column {'has no name' if unnamed else 'counts up by 1'}, so "
+            "it may name the points or be a coordinate. Pass label_column=True or label_column=False."
         )
     return False
 

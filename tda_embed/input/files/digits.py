@@ -26,7 +26,9 @@ def printed_precision(values: Floats, forms: Integers) -> Precision:
     present = present[unpacked(present)[0] > 0]  # a zero has no significant digits
     digits, whole, places = unpacked(present)
     if whole.all() and (places <= 0).all():
-        return Precision()
+        # From 2²⁴ up every float32 is whole, so there a decimal point is the only sign of one.
+        beyond_single = ((digits + places > 7) & (places < 0)).any() and _could_be_single(values, forms)
+        return Precision(epsilon=SINGLE if beyond_single else 0.0)
 
     if whole.all():  # large numbers such as 1.2346e+09
         telling = np.ones_like(whole)

@@ -16,7 +16,8 @@ def sparse_matrix(
     body = margins.split_heading(table.without_margin(), header)[1]
     for row in np.flatnonzero(body.widths != 3)[:1].tolist():
         margins.refuse_width(body, row, 3, None, ' Each line is "i j distance".')
-    values, forms = (part.reshape(-1, 3) for part in body.numbers())
+    values, forms = body.numbers()
+    values, forms = values.reshape(-1, 3), forms.reshape(-1, 3)
     valid = ((values == np.floor(values)) & (values >= 0) & (values < 2**31 - 1))[:, :2].all(axis=1)
     for row in np.flatnonzero(~valid)[:1].tolist():
         first, second, _ = body.words(row)

@@ -21,19 +21,23 @@ def split_heading(table: Table, header: bool | None) -> tuple[Table, Table]:
     """The lines above the data, of which the last may be a header, and the data."""
     count = 0
     while header is not False and count < len(table) and _is_heading(table, count):
+        offset = table.cells.offsets[table.stops[count] - 1]
+        last_cell = table.text[offset : table.text.index(b"\n", offset)]
+        if last_cell.startswith(b'"') and last_cell.count(b'"') % 2:
+            raise InputError(f"Line {table.lines[count]} ends inside quotes. Keep each label on one line.")
         count += 1
     if header and not count:
         count = 1
     if count == len(table):
         raise InputError(
-            f"The file has no rows of numbers. Line {table.lines[-1]} starts with {table.words(-1)[0][:40]!r}."
+            f"No row has numbers. Line {table.lines[-1]} starts with {table.words(-1)[0][:40]!r}."
         )
     return table[:count], table[count:]
 
 
 def _is_heading(table: Table, row: int) -> bool:
     forms = table.forms(row)
-    numbers = np.count_nonzero(forms >= INFINITE)
+    numbers = int(np.count_nonzero(forms >= INFINITE))
     if numbers == 0:  # a row of nothing but NA is data, and is refused as such
         words = [word.lower() for word in table.words(row)]
         return not all(word in MISSING for word in words[len(words) > 1 :])
@@ -53,6 +57,11 @@ def has_named_rows(body: Table) -> bool:
 def has_empty_corner(table: Table) -> bool:
     """The header that pandas and R write above a label column starts with an empty cell."""
     return len(table) > 1 and table.first_forms[0] == EMPTY and bool((table.first_forms[1:] != EMPTY).all())
+
+
+def are_identifiers(values: Floats) -> bool:
+    """Whole numbers, no two alike."""
+    return bool((values == np.floor(values)).all()) and len(np.unique(values)) == len(values)
 
 
 def counts_up(values: Floats) -> bool:

@@ -9,7 +9,7 @@ from tda_embed.input.distances import Distances
 from tda_embed.input.files import margins
 from tda_embed.input.files.digits import printed_precision
 from tda_embed.input.files.scanner import EMPTY, WORD
-from tda_embed.input.files.table import Table
+from tda_embed.input.files.table import MISSING, Table
 from tda_embed.input.labelled import aligned
 from tda_embed.input.matrix import Matrix
 from tda_embed.input.triangle import Side, Triangle
@@ -78,12 +78,19 @@ def _starts_with_numbered_columns(body: Table) -> bool:
     """A header of numbers, as when the points are called 0, 1, 2."""
     if len(body) < 3 or body.widths[0] < body.widths.max() - 1:
         return False
+    corner = body.first_forms[0] <= WORD
+    names = body.values(0)[int(corner) :]
+    numbered = margins.are_identifiers(names)
     if margins.has_empty_corner(body):
-        return True
-    names = body.values(0)[int(body.first_forms[0] == WORD) :]
-    if (names != np.floor(names)).any() or len(np.unique(names)) < len(names):
+        if numbered or margins.has_named_rows(body):
+            return True
+        raise InputError(
+            f"Line {body.lines[0]}, column 1: a value is missing. Fill it in or, if the numbers on that "
+            "line name the columns, pass header=True."
+        )
+    if not numbered or body.word(body.starts[0]).lower() in MISSING:
         return False
-    if body.first_forms[0] == WORD and (body.first_forms[1:] != WORD).all():
+    if corner and (body.first_forms[1:] != WORD).all():
         return True
     # One row more than a square has. A triangle's rows differ in length, so it cannot pass.
     return len(body) == len(names) + 1 and bool((body.widths[1:] >= len(names)).all())
@@ -91,14 +98,13 @@ def _starts_with_numbered_columns(body: Table) -> bool:
 
 def _has_numbered_rows(body: Table, columns: Names, format: str | None) -> bool:
     """A label column of numbers."""
-    if (body.first_forms == EMPTY).any():
+    if (body.first_forms == EMPTY).any() or (body.widths == len(body)).all():
         return False
-    first = body.cells.values[body.starts]
     if columns is not None and (columns[0] == "" or set(body.first_words()) <= set(columns)):
         return True
     if format in ("lower", "upper") or not (body.widths == len(body) + 1).all() or len(body) < 2:
         return False
-    return bool((first == np.floor(first)).all()) and len(np.unique(first)) == len(first)
+    return margins.are_identifiers(body.cells.values[body.starts])
 
 
 def _without_padding(body: Table) -> Table:

@@ -25,7 +25,9 @@ def phylip_matrix(table: Table, rounding: float | None) -> Distances:
     size = _declared_size(table)
     if size is None:
         raise InputError(f"Line {table.lines[0]} of a PHYLIP file must be the number of points.")
-    rows = _by_point(table) or _by_point(_with_fixed_width_names(table))
+    rows = _by_point(table)
+    if rows is None or all(WORD in rows.forms(row)[1:2] for row in range(size)):
+        rows = _by_point(_with_fixed_width_names(table)) or rows
     if rows is None:
         raise InputError(
             f"Line {table.lines[0]} announces a PHYLIP matrix of {size:,} points, but what follows is not "
