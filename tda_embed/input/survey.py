@@ -55,10 +55,17 @@ def _survey_band(matrix: Floats, top: int, mirror: Floats, lanes: Floats) -> Non
     asymmetry, smallest, largest = lanes[0], lanes[1], lanes[2]
     for left in range(top, size, TILE):
         width = min(TILE, size - left)
-        for column in range(width):
-            source = matrix[left + column, top:]
+        # Four rows at a time, so that each line of the mirror is filled in fewer visits.
+        for column in range(0, width, 4):
+            last = left + width - 1
+            first, second = matrix[left + column, top:], matrix[min(left + column + 1, last), top:]
+            third, fourth = (
+                matrix[min(left + column + 2, last), top:],
+                matrix[min(left + column + 3, last), top:],
+            )
             for row in range(height):
-                mirror[row, column] = source[row]
+                mirror[row, column], mirror[row, column + 1] = first[row], second[row]
+                mirror[row, column + 2], mirror[row, column + 3] = third[row], fourth[row]
         for row in range(height):
             skipped = row + 1 if left == top else 0
             forward, backward = matrix[top + row, left + skipped :], mirror[row, skipped:]

@@ -26,7 +26,7 @@ def text_points(table: Table, stated: margins.Margins, rounding: float | None) -
     # Where spaces separate, a header's words need not match the columns.
     if header is not None and body.dialect.separator != " " and len(header) > body.widths.max():
         raise InputError(
-            f"Line {heading.lines[-1]} names {len(header)} columns, and {header[-1]!r} has no values below it."
+            f"Line {heading.lines[-1]} names {len(header)} columns, and {header[-1]!r} has no values."
         )
     labelled = stated.label_column
     if labelled is None:
@@ -82,8 +82,8 @@ def _has_numbered_rows(body: Table, header: list[str] | None) -> bool:
         return True
     if unnamed or (len(body) > 3 and margins.counts_up(first) and body.words(1)[0].isdecimal()):
         raise InputError(
-            f"From line {body.lines[0]} the first column {'has no name' if unnamed else 'counts up by 1'}, so "
-            "it may name the points or be a coordinate. Pass label_column=True or label_column=False."
+            f"From line {body.lines[0]} the first column {'has no name' if unnamed else 'counts up by 1'}, "
+            "so it may name the points or be a coordinate. Pass label_column=True or label_column=False."
         )
     return False
 

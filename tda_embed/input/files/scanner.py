@@ -3,7 +3,7 @@
 from fractions import Fraction
 from functools import cache
 from math import inf, nan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,8 @@ EMPTY, WORD, INFINITE = 0, 1, 2
 PLACES = 1024
 MOST_DIGITS = 18  # as many as always fit in an int64
 
+_FULL = 10 ** (MOST_DIGITS - 1)
+_LEAST_WITH = np.array([0, *(10**power for power in range(MOST_DIGITS))])  # by number of digits
 _REACH = 130  # powers of ten beyond this are left to Python
 _NEWLINE, _TAB, _SPACE, _QUOTE, _PLUS, _MINUS, _ZERO, _NINE, _E, _I, _N, _F = b'\n\t "+-09einf'
 _LOWER_CASE = 32
@@ -85,86 +87,98 @@ def _scan(
     line_ends: Integers,
 ) -> tuple[int, int]:
     """Every inner loop stops at a newline, and the text ends with one."""
+
+    def byte(position: int) -> Any:
+        return text[np.uint64(position)]  # an unsigned index skips numba's test for negative ones
+
     count = lines = filled = 0
     spaced = separator == _SPACE
     padding = _SPACE if separator == _TAB else _TAB
     while at < stop:
-        while text[at] == _SPACE or text[at] == padding:
+        while byte(at) == _SPACE or byte(at) == padding:
             at += 1
-        if text[at] == _NEWLINE:
+        if byte(at) == _NEWLINE:
             count = line_ends[lines] = filled  # which drops the empty cells at the end of the line
             lines += 1
             at += 1
             continue
-        offsets[count] = at
-        quoted = text[at] == _QUOTE
+        offsets[np.uint64(count)] = at
+        quoted = byte(at) == _QUOTE
         at += quoted
         begun = at
-        negative = text[at] == _MINUS
-        at += negative or text[at] == _PLUS
+        negative = byte(at) == _MINUS
+        at += negative | (byte(at) == _PLUS)
 
-        mantissa = digits = seen = decimals = 0
-        mark = decimal if quoted or decimal != separator else -1
-        fractional = 0
-        while True:
-            character = text[np.uint64(at)]
-            if _ZERO <= character <= _NINE:
-                if digits < MOST_DIGITS:
-                    mantissa = 10 * mantissa + (character - _ZERO)
-                digits += mantissa > 0
-                decimals += fractional
-                seen += 1
-            elif character == mark and not fractional:
-                fractional = 1
+        first = at
+        mantissa = dropped = decimals = 0
+        while _ZERO <= byte(at) <= _NINE:
+            if mantissa < _FULL:
+                mantissa = 10 * mantissa + (byte(at) - _ZERO)
             else:
-                break
+                dropped += 1
             at += 1
+        seen = at - first
+        if byte(at) == decimal and (quoted or decimal != separator):
+            at = first = at + 1
+            while _ZERO <= byte(at) <= _NINE:
+                if mantissa < _FULL:
+                    mantissa = 10 * mantissa + (byte(at) - _ZERO)
+                else:
+                    dropped += 1
+                at += 1
+            decimals = at - first
+            seen += decimals
 
         value, form = nan, EMPTY if at == begun else WORD
         if seen:
             exponent = 0
-            if text[at] | _LOWER_CASE == _E:
-                ahead = at + 1 + (text[at + 1] == _MINUS or text[at + 1] == _PLUS)
-                downwards = text[at + 1] == _MINUS
-                while _ZERO <= text[ahead] <= _NINE and exponent < 10**6:
-                    exponent = 10 * exponent + (text[ahead] - _ZERO)
+            if byte(at) | _LOWER_CASE == _E:
+                downwards = byte(at + 1) == _MINUS
+                ahead = at + 1 + (downwards | (byte(at + 1) == _PLUS))
+                while _ZERO <= byte(ahead) <= _NINE and exponent < 10**6:
+                    exponent = 10 * exponent + (byte(ahead) - _ZERO)
                     at = ahead = ahead + 1
                 exponent = -exponent if downwards else exponent
-            dropped = max(digits - MOST_DIGITS, 0)
             place = exponent - decimals + dropped
-            if abs(place) <= _REACH:
-                power = place + _REACH
+            if seen <= 15 and -22 <= place <= 0:  # both operands are exact, so the quotient is the nearest
+                value = mantissa / powers[np.uint64(_REACH - place), 0]
+            elif abs(place) <= _REACH:
+                power = np.uint64(_REACH + place)
                 value = _nearest(
-                    mantissa, powers[power, 0], powers[power, 1], 1 / mantissa if dropped else 1e-30
+                    mantissa, powers[power, 0], powers[power, 1], 1 / _FULL if dropped else 1e-30
                 )
+            digits = min(seen, MOST_DIGITS)
+            digits -= mantissa < _LEAST_WITH[np.uint64(digits)]  # the usual leading zero costs no branch
+            while mantissa < _LEAST_WITH[np.uint64(digits)]:
+                digits -= 1
             place = min(max(place, -PLACES // 2), PLACES // 2 - 1)
-            form = ((digits - dropped + 1) * 2 + (value == np.floor(value))) * PLACES + PLACES // 2 + place
+            form = ((digits + 1) * 2 + (value == np.floor(value))) * PLACES + PLACES // 2 + place
         elif (
-            not fractional
-            and text[at] | _LOWER_CASE == _I
-            and text[at + 1] | _LOWER_CASE == _N
-            and text[at + 2] | _LOWER_CASE == _F
+            at == first == begun + (negative | (byte(begun) == _PLUS))
+            and byte(at) | _LOWER_CASE == _I
+            and byte(at + 1) | _LOWER_CASE == _N
+            and byte(at + 2) | _LOWER_CASE == _F
         ):
             value, form = inf, INFINITE
             at += 3
 
-        while quoted and text[at] != _NEWLINE:
-            if text[at] != _QUOTE:
+        while quoted and byte(at) != _NEWLINE:
+            if byte(at) != _QUOTE:
                 form = WORD
-            elif text[at + 1] == _QUOTE:
+            elif byte(at + 1) == _QUOTE:
                 form = WORD
                 at += 1
             else:
                 quoted = False
             at += 1
-        while text[at] != separator and text[at] != _NEWLINE and not (spaced and text[at] == _TAB):
-            if text[at] != _SPACE and text[at] != padding:
+        while byte(at) != separator and byte(at) != _NEWLINE and not (spaced and byte(at) == _TAB):
+            if byte(at) != _SPACE and byte(at) != padding:
                 form = WORD
             at += 1
-        at += text[at] != _NEWLINE
+        at += byte(at) != _NEWLINE
 
-        values[count] = nan if form == WORD else -value if negative else value
-        forms[count] = form
+        values[np.uint64(count)] = nan if form == WORD else value * (1 - 2 * negative)
+        forms[np.uint64(count)] = form
         count += 1
         if form != EMPTY:
             filled = count

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tda_embed.arrays import Booleans, Floats, Integers
 from tda_embed.errors import InputError
@@ -19,8 +20,8 @@ from tda_embed.runtime.workers import in_threads
 
 MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "?", "-"})
 
-_CHUNK = 2**19
-_BYTES_PER_CELL = 36  # a value, a form and an offset, twice over while the chunks are joined
+_CHUNK = 2**18
+_BYTES_PER_CELL = 32  # a value, a form and an offset, and a copy without the labels
 
 
 @dataclass(frozen=True)
@@ -179,12 +180,22 @@ def _scan_all(text: bytes, dialect: Dialect) -> Cells:
             # Clipped, so that 1e999 is refused as too large and not taken for inf.
             value = float((found[1] or found[2]).replace(b",", b"."))
             cells.values[cell] = min(max(value, -1e308), 1e308)
-        return Cells._make(np.copy(part) for part in cells)
+        return cells
 
-    chunks, total = [], 0
+    # Filling arrays of about the right size spares a second copy of every cell.
+    kinds = (np.float64, np.uint16, np.int32 if len(text) < 2**30 else np.int64)
+    joined: list[NDArray[Any]] = [np.empty(0, kind) for kind in kinds]
+    line_ends, total = [], 0
     with task("Reading", len(cuts) - 1) as advance:
-        for chunk in in_threads(scan_chunk, list(pairwise(cuts))):
-            chunks.append(chunk._replace(line_ends=chunk.line_ends + total))
-            total += len(chunk.values)
+        for cut, chunk in zip(cuts[1:], in_threads(scan_chunk, list(pairwise(cuts))), strict=True):
+            needed = total + len(chunk.values)
+            for place, part in enumerate(chunk[:3]):
+                if needed > len(joined[place]):
+                    larger = np.empty(int(1.1 * needed * len(text) / cut), joined[place].dtype)
+                    larger[:total] = joined[place][:total]
+                    joined[place] = larger
+                joined[place][total:needed] = part
+            line_ends.append(chunk.line_ends + total)
+            total = needed
             advance()
-    return Cells._make(np.concatenate(parts) for parts in zip(*chunks, strict=True))
+    return Cells._make([*(array[:total] for array in joined), np.concatenate(line_ends)])
