@@ -5,7 +5,7 @@ import pytest
 from scipy import io, sparse
 from scipy.spatial.distance import squareform
 
-from tda_embed import InputError
+from tda_embed import BudgetError, InputError
 from tda_embed.input import as_sample, read_distances, read_points
 
 WRITERS = {
@@ -20,11 +20,15 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@pytest.mark.parametrize("loaded", [10**6, 0])
-def test_formats(name, loaded, matrix, tmp_path, monkeypatch):
-    monkeypatch.setattr("tda_embed.input.files.binary.LARGEST_LOADED", loaded)
+@pytest.mark.parametrize("tight", [False, True])
+def test_formats(name, tight, matrix, tmp_path):
     WRITERS[name](tmp_path / name, matrix)
-    distances = read_distances(tmp_path / name)
+    if tight and name.endswith(("npz", "mat")):  # these cannot be mapped
+        with pytest.raises(BudgetError):
+            read_distances(tmp_path / name, max_memory=50)
+        return
+    distances = read_distances(tmp_path / name, max_memory=50 if tight else None)
+    assert distances.in_memory != tight
     assert np.abs(np.asarray(distances) - matrix).max() <= distances.rounding < 1e-3
     assert np.array_equal(distances.row(3), np.asarray(distances)[3])
 

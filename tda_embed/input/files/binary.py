@@ -28,7 +28,9 @@ def read_array(path: Path, format: str, variable: str | None, budget: Budget) ->
         if format == "mat":
             return _from_matlab(path, variable, budget)
         mapped = {"npy": _map_npy, "dipha": _map_dipha, "binary": _map_ripser}[format](path)
-    return real_array(np.array(mapped) if mapped.nbytes <= min(LARGEST_LOADED, budget.limit) else mapped)
+    # A row of a flat triangle is scattered over the whole file, so mapping one is a last resort.
+    largest = budget.limit if mapped.ndim == 1 else min(LARGEST_LOADED, budget.limit)
+    return real_array(np.array(mapped) if mapped.nbytes <= largest else mapped)
 
 
 @contextmanager

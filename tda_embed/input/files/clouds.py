@@ -120,6 +120,7 @@ def off_points(table: Table, rounding: float | None) -> Points:
             f"{len(table) - rows:,} lines follow it."
         )
     if extras:
+        margins.require_equal_rows(body, None)
         body = body.first_cells(dimension)
     for row in np.flatnonzero(body.widths != dimension)[:1].tolist():
         margins.refuse_width(body, row, dimension, None)

@@ -69,11 +69,11 @@ def counts_up(values: Floats) -> bool:
     return len(values) > 1 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def require_equal_rows(body: Table, labels: list[str] | None, advice: str = "") -> int:
+def require_equal_rows(body: Table, labels: list[str] | None) -> int:
     """The common width."""
     usual = int(np.bincount(body.widths).argmax())
     for row in np.flatnonzero(body.widths != usual)[:1].tolist():
-        refuse_width(body, row, usual, labels, advice)
+        refuse_width(body, row, usual, labels)
     return usual
 
 

@@ -102,9 +102,17 @@ def _has_numbered_rows(body: Table, columns: Names, format: str | None) -> bool:
         return False
     if columns is not None and (columns[0] == "" or set(body.first_words()) <= set(columns)):
         return True
+    first = body.cells.values[body.starts]
+    if len(body) > 3 and margins.counts_up(first) and body.widths.min() < body.widths.max():
+        others = body.values(int(body.widths.argmax()))
+        if (others > np.floor(others)).any():  # whole numbers throughout are the distances along a path
+            raise InputError(
+                f"From line {body.lines[0]} the first column counts up by 1, so it may name the points or "
+                "hold distances. Pass label_column=True or label_column=False."
+            )
     if format in ("lower", "upper") or not (body.widths == len(body) + 1).all() or len(body) < 2:
         return False
-    return margins.are_identifiers(body.cells.values[body.starts])
+    return margins.are_identifiers(first)
 
 
 def _without_padding(body: Table) -> Table:
@@ -189,6 +197,8 @@ def _triangle_labels(rows: Names, columns: Names, size: int, side: Side) -> Name
             "Look for a diagonal that is not 0, or add the row that has a label and no values."
         )
     shared = set(rows) & set(columns or ())
+    if columns and shared and (strays := [name for name in columns[1:] if name not in shared]):
+        raise InputError(f"The column label {strays[0]!r} has no row. The file may be cut short.")
     if [name for name in columns or () if name in shared] != [name for name in rows if name in shared]:
         raise InputError("The columns of a triangle must be in the order of its rows, and these are not.")
     return rows

@@ -160,7 +160,8 @@ def table_of(text: bytes, decimal: str | None) -> Table:
         offset, rest = cells.offsets[table.starts[row]], table.forms(row)[1:]
         # "#3" followed by numbers is a labelled row, and dropping it would lose a point.
         if text.startswith(b"#", offset):
-            kept[row] = len(rest) > 0 and rest.min() >= INFINITE and table.words(row)[0].split()[0] != "#"
+            mostly_numbers = 2 * np.count_nonzero(rest >= INFINITE) >= max(len(rest), 1)
+            kept[row] = mostly_numbers and table.words(row)[0].split()[0] != "#"
     if not kept.any():
         raise InputError("The file has no numbers, and so no points.")
     if decimal is None:
