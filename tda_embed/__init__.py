@@ -13,6 +13,9 @@ _HOMES = {
     "Points": "input",
     "read_distances": "input",
     "read_points": "input",
+    "graph_distances": "input",
+    "neighbour_geodesics": "input",
+    "row_distances": "input",
     "Embedding": "embedding",
     "embed": "embedding",
     "Persistence": "cohomology",
@@ -25,7 +28,9 @@ _HOMES = {
     "certify_many": "batch",
     "plan": "certificate.planning",
 }
-_SUBMODULES = ("datasets",)
+_SUBMODULES = {name: name for name in ("datasets", "input", "plugins", "sklearn")} | {
+    "plots": "presentation.plots"
+}
 
 __all__ = ["BudgetError", "InputError", "NotCertifiedError", "PluginError"]
 __all__ += list(_HOMES)
@@ -33,7 +38,7 @@ __all__ += list(_HOMES)
 
 def __getattr__(name: str) -> Any:
     if name in _SUBMODULES:
-        return import_module(f"{__name__}.{name}")
+        return import_module(f"{__name__}.{_SUBMODULES[name]}")
     if name in _HOMES:
         return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

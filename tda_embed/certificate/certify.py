@@ -7,6 +7,7 @@ import numpy as np
 from tda_embed import options
 from tda_embed.arrays import Integers
 from tda_embed.certificate.attempt import Route
+from tda_embed.certificate.estimation.evidence import observe
 from tda_embed.certificate.hypotheses import Hypotheses, uncertainty_of
 from tda_embed.certificate.proof import gather_proof
 from tda_embed.certificate.result import Certificate
@@ -119,12 +120,17 @@ def certify(
             model = SamplingModel.checked(dimension, volume, confidence)
             covering_radius = model.covering_radius(reach, sample.size)
         chosen = _checked_landmarks(landmarks, sample)
-        if reach is None or covering_radius is None:
-            raise InputError("Give both reach and covering_radius.")
-        hypotheses = Hypotheses(
-            **vars(uncertainty), reach=reach, covering_radius=covering_radius, sampling=model
-        )
-        certificate = gather_proof(sample, hypotheses, route, chosen).certificate(field)
+        if reach is not None and covering_radius is not None:
+            hypotheses = Hypotheses(
+                **vars(uncertainty), reach=reach, covering_radius=covering_radius, sampling=model
+            )
+            certificate = gather_proof(sample, hypotheses, route, chosen).certificate(field)
+        elif isinstance(chosen, np.ndarray):
+            raise InputError("An estimate chooses its own landmarks: give their count, or both hypotheses.")
+        else:
+            certificate = observe(sample, uncertainty, route, reach, covering_radius, chosen).certificate(
+                field
+            )
     if require and certificate.status != require:
         raise NotCertifiedError(f"The result is {certificate.status}: {certificate.reason}", certificate)
     return certificate

@@ -42,7 +42,7 @@ class Hypotheses(Uncertainty):
 def described(uncertainty: Uncertainty) -> list[str]:
     """The assumptions about the entries, in words."""
     names = {"geodesic": "geodesic distances", "euclidean": "straight-line distances", "points": "points"}
-    parts = [names[uncertainty.kind], f"noise ≤ {uncertainty.noise:g}"]
+    parts = [names[uncertainty.kind], f"noise ≤ {uncertainty.noise:g}" if uncertainty.noise else "no noise"]
     if uncertainty.relative_noise:
         parts.append(f"relative noise ≤ {uncertainty.relative_noise:g}")
     return [*parts, f"rounding ≤ {uncertainty.rounding:.2g}"]

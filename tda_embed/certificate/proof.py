@@ -105,12 +105,19 @@ class Proof:
 
 
 def gather_proof(
-    sample: Sample, hypotheses: Hypotheses, route: Route, landmarks: int | Integers | None
+    sample: Sample,
+    hypotheses: Hypotheses,
+    route: Route,
+    landmarks: int | Integers | None,
+    metric: bool = False,
 ) -> Proof:
-    """Close the certificate if it can be closed, and try every rule of refutation."""
+    """Close the certificate if it can be closed, and try every rule of refutation.
+
+    `metric` says that the triangles have been checked already.
+    """
     order = FarthestPoints(sample, landmarks) if isinstance(landmarks, np.ndarray) else FarthestPoints(sample)
     affordable = min(sample.size, most_landmarks(route.budget))
-    witness: Witness | None = broken_triangle(order, hypotheses)
+    witness: Witness | None = None if metric else broken_triangle(order, hypotheses)
     if witness is not None:
         attempt = with_landmarks(order, hypotheses, route, min(affordable, 100))
     elif landmarks is None:

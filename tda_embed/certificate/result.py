@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from tda_embed import options
 from tda_embed.arrays import Floats, Integers
@@ -29,9 +29,6 @@ from tda_embed.errors import InputError, NotCertifiedError
 from tda_embed.input.bounds import Uncertainty
 from tda_embed.input.sample import Sample
 from tda_embed.radii import Rungs
-
-if TYPE_CHECKING:
-    from tda_embed.presentation.plots import Plots
 
 
 class Evidence(Protocol):
@@ -182,13 +179,6 @@ class Certificate:
             landmarks=self.landmarks,
             coordinates=self.embedding and self.embedding.points,
         ).save(path)
-
-    @property
-    def plot(self) -> "Plots":
-        """Figures: `cert.plot.barcode()`, `.diagram()`, `.betti()`, `.embedding()`, `.distortion()`, `.view()`."""
-        from tda_embed.presentation.plots import Plots
-
-        return Plots(self)
 
     def report(self, path: str | os.PathLike[str], title: str = "Certificate") -> None:
         """Write one HTML file that needs no other."""

@@ -5,6 +5,7 @@ from math import ceil, exp, inf, log
 
 from tda_embed.certificate.attempt import Attempt, Route
 from tda_embed.certificate.hypotheses import Hypotheses
+from tda_embed.complex import FilteredComplex
 from tda_embed.landmarks import FarthestPoints
 from tda_embed.radii.room import most_landmarks, require_room
 from tda_embed.runtime.progress import task
@@ -13,6 +14,7 @@ from tda_embed.runtime.progress import task
 _SMALL_SAMPLE = 400
 # An embedding falls a little short of the ideal one, and a failed solve costs more than a few landmarks.
 _HEADROOM = 0.04
+_LARGE_COMPLEX = 3e6
 
 
 def search(order: FarthestPoints, hypotheses: Hypotheses, route: Route) -> Attempt:
@@ -37,7 +39,7 @@ def search(order: FarthestPoints, hypotheses: Hypotheses, route: Route) -> Attem
             if attempt.passes_at(plain.delta + (0 if route.embedder is None else headroom)):
                 attempt, failures = plain.embedded(), failures + 1
                 if attempt.failure is None:
-                    return attempt
+                    return _lighter(order, attempt) or attempt
             if not attempt.passes_at(finest):
                 if size > _SMALL_SAMPLE:
                     return attempt if attempt.embedding else plain.embedded()
@@ -47,6 +49,28 @@ def search(order: FarthestPoints, hypotheses: Hypotheses, route: Route) -> Attem
 
 def with_landmarks(order: FarthestPoints, hypotheses: Hypotheses, route: Route, count: int) -> Attempt:
     return Attempt.on_input(order.sample, hypotheses, route, order.take(count), order.radius(count))
+
+
+def _lighter(order: FarthestPoints, fewest: Attempt) -> Attempt | None:
+    """More landmarks need smaller radii. Where the Čech complex is large, that can make it much smaller."""
+
+    def size(attempt: Attempt) -> float:
+        graph = attempt.graph(attempt.rungs[1].sigma)
+        return sum(FilteredComplex(graph, attempt.route.max_degree + 1, "cech").estimated_sizes)
+
+    route, count = fewest.route, len(fewest.landmarks)
+    if route.model != "cech" or (heavy := size(fewest)) < _LARGE_COMPLEX:
+        return None
+    most = min(order.sample.size, most_landmarks(route.budget), 2000)
+    counts = {min(round(count * 1.4**step), most) for step in range(1, 7)}
+    trials = [
+        with_landmarks(order, fewest.hypotheses, route, more) for more in sorted(counts) if more > count
+    ]
+    sized = [(size(ideal), trial) for trial in trials if (ideal := trial.idealised()).failure is None]
+    light, best = min(sized, key=lambda pair: pair[0], default=(heavy, fewest))
+    if light > heavy / 2 or (attempt := best.embedded()).failure is not None:
+        return None
+    return attempt if size(attempt) < heavy else None
 
 
 def _counts(size: int) -> Iterator[int]:

@@ -4,14 +4,17 @@ This one routine gives diagrams, cocycles, cycles and ranks. As in Ripser, only 
 stored, and a reduced column is rebuilt from them when it is needed.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from math import gcd
+from types import FunctionType
+from typing import Any
 
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers
-from tda_embed.errors import BudgetError
 from tda_embed.runtime.compiled import kernel
 from tda_embed.runtime.workers import supervised
 
@@ -40,27 +43,34 @@ class Reduction:
     def combination(self, place: int) -> tuple[Integers, Integers]:
         """The columns and coefficients whose sum is the reduced column at this place of the order."""
         terms = self._terms[self._starts[place] : self._starts[place + 1]]
-        return terms[:, 0], terms[:, 1]
+        return terms[:, 0].astype(np.int64), terms[:, 1].astype(np.int64)
 
 
 def reduce(matrix: Columns, order: Integers, field: int) -> Reduction:
     """Clear each column's pivot with earlier columns, until the pivot is new or the column is zero."""
     order = np.ascontiguousarray(order, np.int64)
-    arrays = (matrix.starts, matrix.rows, matrix.values, matrix.keys, order, field)
-    try:
-        done = supervised("Reducing", len(order), _reduce, *arrays, long=len(matrix.rows) > 1_000_000)
-    except OverflowError:
-        raise BudgetError("Exact arithmetic over the reals outgrew 31 bits. Use a prime field.") from None
-    return Reduction(order, *done)
+
+    def run(routine: Callable[..., Any], values: Integers, long: bool) -> Reduction:
+        arrays = (matrix.starts, matrix.rows, values, matrix.keys, order, field)
+        return Reduction(order, *supervised("Reducing", len(order), routine, *arrays, long=long))
+
+    if matrix.values.dtype != object:
+        with suppress(OverflowError):
+            return run(_reduce, matrix.values, long=len(matrix.rows) > 1_000_000)
+    # A coefficient outgrew 31 bits, which is rare. The same code then runs uncompiled, on Python's integers.
+    plain: Any = (_reduce, _cancelling)
+    names = {**globals(), "_normal": lambda value, field: value, "_cancelling": plain[1].py_func}
+    return run(FunctionType(plain[0].py_func.__code__, names), matrix.values.astype(object), long=False)
 
 
 def independent_rows(vectors: Integers, field: int) -> Integers:
     """The rows of a small dense matrix that are not combinations of earlier rows."""
     count, width = vectors.shape
-    if np.abs(vectors).max(initial=0) > _LARGEST_COEFFICIENT:
-        raise BudgetError("Exact arithmetic over the reals outgrew 31 bits. Use a prime field.")
-    row, column = np.nonzero(vectors % field if field else vectors)
-    values = vectors[row, column].astype(np.int32)
+    vectors = vectors % field if field else vectors
+    row, column = np.nonzero(vectors)
+    values = vectors[row, column].astype(
+        object if np.abs(vectors).max(initial=0) > _LARGEST_COEFFICIENT else np.int32
+    )
     matrix = Columns(
         np.searchsorted(row, np.arange(count + 1)), column.astype(np.int32), values, np.zeros(width)
     )
@@ -102,12 +112,12 @@ def _reduce(
     field: int,
     control: Integers,
 ) -> tuple[Integers, Integers, Integers]:
-    pivots, leading = np.empty(len(order), np.int64), np.empty(len(order), np.int64)
+    pivots, leading = np.empty(len(order), np.int64), np.empty(len(order), values.dtype)
     owners = np.zeros(len(keys), np.int32)  # 1 + the place of the column with this pivot
-    term_starts, terms = np.zeros(len(order) + 1, np.int64), np.empty((2 * len(order), 2), np.int32)
+    term_starts, terms = np.zeros(len(order) + 1, np.int64), np.empty((2 * len(order), 2), values.dtype)
     # The working column and its combination are dense, each with a list of the places in use.
-    working, queued, heap = np.zeros(len(keys), np.int32), np.zeros(len(keys), np.bool_), [(0.0, 0)]
-    combination, listed, members = np.zeros(len(starts), np.int64), np.zeros(len(starts), np.bool_), [0]
+    working, queued, heap = np.zeros(len(keys), values.dtype), np.zeros(len(keys), np.bool_), [(0.0, 0)]
+    combination, listed, members = np.zeros(len(starts), values.dtype), np.zeros(len(starts), np.bool_), [0]
     heap.clear()
     members.clear()
     for place in range(len(order)):
@@ -116,7 +126,7 @@ def _reduce(
         for entry in range(starts[column], starts[column + 1]):  # rows rise, so ties go to the least
             if pivot < 0 or keys[rows[entry]] < keys[pivot]:
                 pivot, lead = rows[entry], _normal(values[entry], field)
-        terms[used, 0], terms[used, 1] = column, 1
+        terms[used, 0], terms[used, 1] = int(column), 1
         term_starts[place + 1] = used + 1
         if pivot >= 0 and owners[pivot]:
             source, factor = place, 1
@@ -139,7 +149,7 @@ def _reduce(
                 if pivot < 0 or not owners[pivot]:
                     break
                 source = owners[pivot] - 1
-                scale, factor = _cancelling(np.int64(working[pivot]), leading[source], field)  # type: ignore[arg-type]
+                scale, factor = _cancelling(working[pivot], leading[source], field)
                 if scale != 1:
                     for _, waiting in heap:
                         working[waiting] = _normal(scale * working[waiting], field)
@@ -148,7 +158,7 @@ def _reduce(
             if control[1]:
                 break
             if used + len(members) + len(order) - place > len(terms):
-                grown = np.empty((2 * len(terms) + len(members), 2), np.int32)
+                grown = np.empty((2 * len(terms) + len(members), 2), values.dtype)
                 for term in range(used):
                     grown[term, 0], grown[term, 1] = terms[term, 0], terms[term, 1]
                 terms = grown

@@ -16,7 +16,9 @@ from tda_embed.runtime.progress import task
 from tda_embed.runtime.workers import in_threads
 
 ADVICE = "Lower max_degree, the radius or the number of landmarks"
+_CECH_ADVICE = f"{ADVICE}, take filtration='rips' (which needs far less)"
 _PROBES = 1000
+_TRIAL_CLIQUES = 40_000
 _CANDIDATES_PER_CHUNK = 150_000
 
 
@@ -88,13 +90,24 @@ class FilteredComplex:
 
     @cached_property
     def estimated_sizes(self) -> list[float]:
-        """About how many simplices each dimension has, without listing them. Čech has somewhat fewer."""
+        """About how many simplices each dimension has, without listing them."""
         if self.rule == "listed":
             return [len(layer) for layer in self._layers]
-        edges = self.graph.edges
-        chances = np.random.default_rng(0).random((min(_PROBES, len(edges)), max(self.max_dimension, 2)))
+        edges, generator = self.graph.edges, np.random.default_rng(0)
+        chances = generator.random((min(_PROBES, len(edges)), max(self.max_dimension, 2)))
         per_edge = probe_cliques(self.graph.starts, edges, chances)
-        return [self.graph.size, len(edges), *(len(edges) * per_edge).tolist()][: self.max_dimension + 1]
+        cliques = [self.graph.size, len(edges), *(len(edges) * per_edge).tolist()][: self.max_dimension + 1]
+        if self.rule == "rips" or sum(cliques[2:]) < 50 * _TRIAL_CLIQUES:
+            return cliques
+        # Only some cliques fit in a ball. Their share is measured on a random part of the vertices.
+        chance = min(
+            (_TRIAL_CLIQUES / count) ** (1 / (k + 1)) for k, count in enumerate(cliques) if k > 1 and count
+        )
+        part = self.graph.restricted(generator.random(self.graph.size) < chance)
+        fitting, every = (FilteredComplex(part, self.max_dimension, rule) for rule in ("cech", "rips"))
+        return [
+            count * (len(fitting.layer(k)) + 1) / (len(every.layer(k)) + 1) for k, count in enumerate(cliques)
+        ]
 
     def to_simplex_tree(self, names: Integers | None = None) -> Any:
         """A gudhi `SimplexTree` filtered by radius, with vertex i called `names[i]`."""
@@ -106,7 +119,8 @@ class FilteredComplex:
                 for start in range(0, len(layer), 100_000):
                     batch = slice(start, start + 100_000)
                     vertices = layer.vertices[batch] if names is None else names[layer.vertices[batch]]
-                    tree.insert_batch(vertices.T, layer.radii[batch])
+                    # A copy, since GUDHI misreads the strides of a transposed single column.
+                    tree.insert_batch(vertices.T.copy(), layer.radii[batch])
                     advance(len(vertices))
         return tree
 
@@ -118,7 +132,8 @@ class FilteredComplex:
         # Per simplex: its facets, their transposed copy, and the arrays of the reduction.
         needed = sum(size * (12 * (dimension + 1) + 24) for dimension, size in enumerate(sizes))
         needed += 80 * sum(sizes[:-1])
-        self.graph.budget.require(needed, f"A complex of about {sum(sizes):.2g} simplices", ADVICE)
+        advice = _CECH_ADVICE if self.rule == "cech" else ADVICE
+        self.graph.budget.require(needed, f"A complex of about {sum(sizes):.2g} simplices", advice)
         if max(sizes) >= 2**31:
             raise BudgetError(
                 f"A complex of about {sum(sizes):.2g} simplices is past the limit of 2³¹. {ADVICE}."

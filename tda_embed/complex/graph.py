@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tda_embed.arrays import Floats, Integers
+from tda_embed.arrays import Booleans, Floats, Integers
 from tda_embed.input.sample import Sample
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import task
@@ -59,6 +59,13 @@ class Graph:
         """The edges from vertex i to later ones are those from `starts[i]` up to `starts[i + 1]`."""
         return np.searchsorted(self.edges[:, 0], np.arange(self.size + 1))
 
+    def restricted(self, vertices: Booleans) -> "Graph":
+        """Only the edges among some vertices. The others stay, isolated."""
+        return self.with_edges(vertices[self.edges].all(axis=1))
+
+    def with_edges(self, kept: Booleans) -> "Graph":
+        return replace(self, edges=self.edges[kept], lengths=self.lengths[kept])
+
     def before_coning(self) -> "Graph":
         """Cut where one vertex is next to all. The Rips complex is a cone from there on, so no bar is lost."""
         universal = np.bincount(self.edges.ravel(), minlength=self.size) == self.size - 1
@@ -67,8 +74,7 @@ class Graph:
         farthest = np.zeros(self.size)
         for ends in self.edges.T:
             np.maximum.at(farthest, ends, self.lengths)
-        kept = self.lengths <= farthest[universal].min()
-        return replace(self, edges=self.edges[kept], lengths=self.lengths[kept])
+        return self.with_edges(self.lengths <= farthest[universal].min())
 
     def sparse(self, values: Floats) -> Any:
         """One value per edge, as the upper triangle of a scipy COO matrix. Zeros stay edges."""

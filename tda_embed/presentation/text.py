@@ -3,6 +3,8 @@
 from textwrap import fill
 from typing import TYPE_CHECKING
 
+from tda_embed.certificate.estimation.result import Estimate
+from tda_embed.certificate.hypotheses import described
 from tda_embed.cohomology.diagrams import field_name
 
 if TYPE_CHECKING:
@@ -21,8 +23,11 @@ def headline(certificate: "Certificate") -> str:
 def facts(certificate: "Certificate") -> list[tuple[str, str]]:
     """Rows of (heading, text), the most important first."""
     hypotheses, margins = certificate.hypotheses, certificate.margins
-    rows = [("Why", certificate.reason), ("Assuming", str(hypotheses))]
-    if model := hypotheses.sampling:
+    rows = [("Why", certificate.reason)]
+    if certificate.estimate:
+        return rows + _estimate(certificate, certificate.estimate)
+    rows.append(("Assuming", str(hypotheses)))
+    if model := hypotheses and hypotheses.sampling:
         manifold = f"a closed manifold of dimension {model.dimension} and volume ≤ {model.volume:g}"
         rows.append(("Probability", f"at least {model.confidence:g}, for a uniform sample of {manifold}"))
     if margins:
@@ -54,7 +59,25 @@ def lines(title: str, rows: list[tuple[str, str]]) -> str:
 
 def _route(certificate: "Certificate") -> str:
     name, embedding = certificate.persistence.filtration, certificate.embedding
-    route = f"{_FILTRATIONS.get(name, name)} complex on {len(certificate.landmarks)} of {certificate.sample.size} points"
-    if embedding is None or certificate.sample.kind == "points":
+    used = certificate.persistence.complex.graph.size
+    route = f"{_FILTRATIONS.get(name, name)} complex on {used} of {certificate.sample.size} points"
+    if embedding is None:
         return route
-    return f"{route}, embedded by {embedding.embedder} in {embedding.points.shape[1]} dimensions"
+    return f"{route}, embedded by {embedding.embedder} in dimension {embedding.points.shape[1]}"
+
+
+def _estimate(certificate: "Certificate", estimate: Estimate) -> list[tuple[str, str]]:
+    if certificate.betti is None:
+        rows = [("Candidates", "; ".join(map(str, estimate.candidates)))]
+    elif estimate.reach is None:
+        rows = [
+            ("Provable", "no: no reach and covering radius were found under which this sample is certified")
+        ]
+    else:
+        hypotheses = f"reach ≥ {estimate.reach:g} and covering radius ≤ {estimate.covering_radius:g}"
+        rows = [("Provable", f"if you know that {hypotheses}")]
+    if count := len(estimate.outliers):
+        names = ", ".join(map(certificate.sample.name, estimate.outliers[:8].tolist()))
+        rows.append(("Outliers", f"{count} set aside: {names}" + ", … (see estimate.outliers)" * (count > 8)))
+    rows += [("Remark", remark) for remark in estimate.remarks]
+    return [*rows, ("Input", ", ".join(described(certificate.uncertainty))), ("Route", _route(certificate))]

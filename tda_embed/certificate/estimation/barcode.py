@@ -1,72 +1,124 @@
-"""The Rips barcode of many landmarks, at radii 3% apart, with the place of each bar."""
+"""The Rips barcode of many landmarks, at radii 3% apart, with the sampling scale where each bar lies."""
 
 from dataclasses import dataclass, replace
-from itertools import islice
-from math import inf
+from math import inf, log
 
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers
+from tda_embed.certificate.estimation.survey import Survey
+from tda_embed.cohomology import surviving_ranks
 from tda_embed.cohomology.pairing import pairings
 from tda_embed.complex import FilteredComplex
 from tda_embed.complex.collapse import collapsed_graph
+from tda_embed.input.sample import Sample
 from tda_embed.runtime.budget import Budget
 
 STEP = 1.03
 _MOST_LEVELS = 250
 _MOST_SIMPLICES = 1.5e6
+_SMOOTHING_NEIGHBOURS = 25
 
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """One entry per bar.
+    """One entry per bar, with the first point's component first.
 
     Attributes:
         deaths: Infinite for a bar that is alive at the complex's last radius.
-        spacing_at_birth: The sample's spacing where the bar is born.
-        spacing_at_death: And where it dies, or where it is born if it never does.
+        scale_at_birth: The size of the holes that sampling leaves where the bar is born.
+        scale_at_death: And where it dies, or where it is born if it never does.
     """
 
     degrees: Integers
     births: Floats
     deaths: Floats
-    spacing_at_birth: Floats
-    spacing_at_death: Floats
+    scale_at_birth: Floats
+    scale_at_death: Floats
 
 
-def affordable_complex(entries: Floats, max_degree: int, limit: float, budget: Budget) -> FilteredComplex:
-    """Collapsed, and up to the radius where it is a cone, or `limit`, or where it grows too large."""
+@dataclass(frozen=True, eq=False)
+class Barcode:
+    """A collapsed complex on the first landmarks of a survey.
+
+    Attributes:
+        entries: The distances among those landmarks.
+        cover: How far a kept point may be from them.
+        scales: The size of the holes that sampling leaves near each.
+        complete: Whether the complex runs until nothing more changes, or was cut short by its size.
+    """
+
+    complex: FilteredComplex
+    entries: Floats
+    cover: float
+    scales: Floats
+    complete: bool
+
+    @classmethod
+    def of(cls, sample: Sample, survey: Survey, noise: float, max_degree: int, budget: Budget) -> "Barcode":
+        """With fewer landmarks if the complex of all would grow too large before it gets past the noise."""
+        entries, count = sample.among(survey.landmarks), len(survey.landmarks)
+        nearest = np.argsort(entries, axis=1)[:, :_SMOOTHING_NEIGHBOURS]
+        spacing = np.maximum(survey.spacing, survey.spacing[nearest].mean(axis=1))
+        while True:
+            cover = float(survey.covers[count - 1])
+            terms = np.stack([0.83 * spacing[:count], np.full(count, 1.3 * cover + noise)])
+            scales = np.linalg.norm(terms / (unit := terms.max() or 1.0), 3, axis=0) * unit
+            filtered, complete = _affordable(entries[:count, :count], max_degree, sample.cutoff / 2, budget)
+            if complete or count < 60 or filtered.graph.max_radius > np.quantile(scales, 0.75):
+                return cls(filtered, entries[:count, :count], cover, scales, complete)
+            count //= 2
+
+    @property
+    def end(self) -> float:
+        return self.complex.graph.max_radius
+
+    @property
+    def centre_radius(self) -> float:
+        """The radius at which the most central landmark is next to all."""
+        return float(self.entries.max(axis=1).min()) / 2
+
+    @property
+    def is_hollow(self) -> bool:
+        """No landmark is central, as on a closed surface and unlike in a blob."""
+        return 2 * self.centre_radius > 0.7 * float(self.entries.max())
+
+    def bars(self, field: int) -> Bars:
+        columns = []
+        for degree, pairing in enumerate(pairings(self.complex, field)):
+            lasting = pairing.bars[:, 0] < pairing.bars[:, 1]
+            creators, killers = pairing.creators[lasting], pairing.killers[lasting]
+            at_birth = self.scales[self.complex.layer(degree).vertices[creators]].max(axis=1)
+            at_death, above = at_birth.copy(), self.complex.layer(degree + 1)
+            at_death[killers >= 0] = self.scales[above.vertices[killers[killers >= 0]]].mean(axis=1)
+            columns.append((np.full(len(creators), degree), *pairing.bars[lasting].T, at_birth, at_death))
+        return Bars(*map(np.concatenate, zip(*columns, strict=True)))
+
+    def ranks(self, bars: Bars, first: float, second: float) -> tuple[int, ...]:
+        degrees = range(self.complex.max_dimension)
+        return surviving_ranks(
+            [np.column_stack([bars.births, bars.deaths])[bars.degrees == k] for k in degrees], first, second
+        )
+
+
+def _affordable(
+    entries: Floats, max_degree: int, limit: float, budget: Budget
+) -> tuple[FilteredComplex, bool]:
+    """The complex up to where each component is a cone, or up to where it grows too large."""
     finite = np.where(entries < inf, entries, 0)
-    top = min(float(entries.max(axis=1).min()), float(finite.max()), 2 * limit) / 2
-    shortest = float(finite.min(where=finite > 0, initial=inf)) / 2
-    if not shortest < top:
-        return FilteredComplex(collapsed_graph(entries, [top], budget), max_degree + 1, "rips")
-    steps = min(int(np.log(top / shortest) / np.log(STEP)) + 2, _MOST_LEVELS)
-    radii = np.geomspace(shortest, top, steps)
-    graph = collapsed_graph(entries, radii.tolist(), budget)
+    radius_of_piece = np.where(entries < inf, finite.max(axis=1), inf).min(axis=1)
+    top = limit if limit < inf else float(radius_of_piece.max()) / 2
+    shortest = min(float(finite.min(where=finite > 0, initial=inf)) / 2, top)
+    steps = min(int(log(top / shortest, STEP)) + 2, _MOST_LEVELS) if shortest < top else 1
+    radii = np.geomspace(shortest, top, steps).tolist() if steps > 1 else [top]
+    graph = collapsed_graph(entries, radii, budget)
 
     def cut(level: int) -> FilteredComplex:
-        kept = graph.lengths <= 2 * radii[level]
-        part = replace(
-            graph, edges=graph.edges[kept], lengths=graph.lengths[kept], max_radius=float(radii[level])
-        )
+        part = replace(graph.with_edges(graph.lengths <= 2 * radii[level]), max_radius=radii[level])
         return FilteredComplex(part, max_degree + 1, "rips")
 
-    most = min(_MOST_SIMPLICES, budget.limit / 300)
-    small, large = 0, steps
+    most, small, large = min(_MOST_SIMPLICES, budget.limit / 300), 0, steps
     while large - small > 1:
         middle = (small + large) // 2
         small, large = (middle, large) if sum(cut(middle).estimated_sizes) <= most else (small, middle)
-    return cut(small)
-
-
-def located_bars(filtered: FilteredComplex, spacing: Floats, field: int) -> Bars:
-    columns = []
-    for degree, pairing in enumerate(islice(pairings(filtered, field), filtered.max_dimension)):
-        lasting = pairing.bars[:, 0] < pairing.bars[:, 1]
-        creators, killers = pairing.creators[lasting], pairing.killers[lasting]
-        at_birth = spacing[filtered.layer(degree).vertices[creators]].max(axis=1)
-        at_death, above = at_birth.copy(), filtered.layer(degree + 1)
-        at_death[killers >= 0] = spacing[above.vertices[killers[killers >= 0]]].mean(axis=1)
-        columns.append((np.full(len(creators), degree), *pairing.bars[lasting].T, at_birth, at_death))
-    return Bars(*map(np.concatenate, zip(*columns, strict=True)))
+    return cut(small), large == steps and limit == inf

@@ -1,0 +1,148 @@
+"""From a reading of the barcode to a result. Nothing here can say "certified"."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from math import inf
+
+import numpy as np
+
+from tda_embed.arrays import read_only
+from tda_embed.certificate.attempt import Route
+from tda_embed.certificate.estimation.barcode import Barcode, Bars
+from tda_embed.certificate.estimation.reading import RIPS_RANGE, read
+from tda_embed.certificate.estimation.result import Candidate, Estimate
+from tda_embed.certificate.estimation.survey import Survey, survey
+from tda_embed.certificate.hypotheses import Hypotheses
+from tda_embed.certificate.proof import gather_proof
+from tda_embed.certificate.refutation.triangles import BrokenTriangle, broken_triangle
+from tda_embed.certificate.result import Certificate
+from tda_embed.certificate.status import Status
+from tda_embed.cohomology import Persistence
+from tda_embed.complex import FilteredComplex, Graph
+from tda_embed.complex.collapse import collapsed_graph
+from tda_embed.errors import BudgetError
+from tda_embed.input.bounds import Uncertainty
+from tda_embed.input.sample import Sample
+from tda_embed.landmarks import FarthestPoints
+from tda_embed.radii import Rung
+from tda_embed.radii.figures import rounded_down, rounded_up
+from tda_embed.radii.room import require_room
+from tda_embed.runtime.budget import Budget
+
+DEFAULT_LANDMARKS = 1000
+_FEWEST_LANDMARKS_SHOWN = 80
+# Looking for hypotheses is a courtesy, and may take this much memory.
+_ALLOWANCE = 2e8
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """The barcode of a sample, with the one hypothesis that may have been given."""
+
+    sample: Sample
+    uncertainty: Uncertainty
+    route: Route
+    reach: float | None
+    covering_radius: float | None
+    survey: Survey
+    barcode: Barcode
+    broken: BrokenTriangle | None
+
+    def certificate(self, field: int) -> Certificate:
+        bars = self.barcode.bars(field)
+        reading = read(self.barcode, bars, self.reach, self.covering_radius)
+        best, remarks = reading.candidates[0], list(reading.remarks)
+        if self.broken:
+            remarks.append(f"This is not quite a metric. {self.broken.explain(self.sample)}")
+        if self.sample.approximate:
+            remarks.append("A neighbour graph only approximates geodesics.")
+        found = None
+        if reading.doubt:
+            status, count, radii = Status.INCONCLUSIVE, min(len(self.barcode.entries), 200), best.radii
+            reason = f"{reading.doubt}; more points, or the reach and the covering radius, would settle it."
+        else:
+            status, (count, radii) = Status.ESTIMATED, self._small_complex(best, bars, field)
+            reason = (
+                f"These bars stand clear of the sampling from radius {best.radii[0]:.3g} to {best.radii[1]:.3g}; "
+                "a proof needs both the reach and the covering radius."
+            )
+            found = self._certifying_hypotheses(best, field)
+        landmarks = read_only(self.survey.landmarks[:count])
+        points = None if self.sample.points is None else self.sample.points[landmarks]
+        graph = Graph.of_matrix(self.barcode.entries[:count, :count], radii[1], points, self.route.budget)
+        reach, delta = found or (None, None)
+        return Certificate(
+            status=status,
+            reason=reason,
+            betti=None if reading.doubt else best.betti,
+            uncertainty=self.uncertainty,
+            estimate=Estimate(
+                reading.candidates, reach, delta, read_only(self.survey.outliers), tuple(remarks)
+            ),
+            rungs=(Rung(*[radii[0]] * 3), Rung(*[radii[1]] * 3)),
+            landmarks=landmarks,
+            complex=FilteredComplex(graph, self.route.max_degree + 1, "rips"),
+            persistence=Persistence(self.barcode.complex, "rips", field, "native"),
+            sample=self.sample,
+            evidence=self,
+        )
+
+    def _small_complex(self, chosen: Candidate, bars: Bars, field: int) -> tuple[int, tuple[float, float]]:
+        """Few landmarks and close radii with the same ranks, on which the classes are cheap to work out."""
+        (start, stop), entries, covers = chosen.radii, self.barcode.entries, self.survey.covers
+        count = max(int(np.count_nonzero(covers > stop / 2)) + 1, _FEWEST_LANDMARKS_SHOWN)
+        while count < len(entries):
+            first = min(float(np.hypot(start, covers[count - 1])), (start + stop) / 2)
+            radii = (first, min(1.3 * first, stop))
+            small = FilteredComplex(
+                collapsed_graph(entries[:count, :count], radii, self.route.budget), len(chosen.betti), "rips"
+            )
+            if (
+                chosen.betti
+                == self.barcode.ranks(bars, *radii)
+                == Persistence(small, "rips", field).betti(*radii)
+            ):
+                return count, radii
+            count = count * 4 // 3
+        ends = sorted({start, stop, *bars.deaths[(bars.deaths > start) & (bars.deaths < stop)].tolist()})
+        return len(entries), (
+            start,
+            next(end for end in ends if self.barcode.ranks(bars, start, end) == chosen.betti),
+        )
+
+    def _certifying_hypotheses(self, chosen: Candidate, field: int) -> tuple[float, float] | None:
+        """Guess from the range of radii, and keep a guess only if it really certifies these Betti numbers."""
+        start, stop = chosen.radii
+        route = replace(self.route, budget=Budget(min(self.route.budget.limit, _ALLOWANCE)))
+        reaches = [rounded_down(share * stop / RIPS_RANGE, 2) for share in (0.92, 0.75)]
+        if sum(chosen.betti) == 1 and stop == self.barcode.end:
+            reaches.append(inf)
+        delta = rounded_up(1.1 * start, 2) if self.covering_radius is None else self.covering_radius
+        usable = not (self.broken or self.sample.approximate or len(self.survey.outliers))
+        for reach in ([self.reach] if self.reach else reaches) if usable else []:
+            if delta < (0.75 if self.sample.kind == "points" else 0.6) * reach:
+                hypotheses = Hypotheses(**vars(self.uncertainty), reach=reach, covering_radius=delta)
+                with suppress(BudgetError):
+                    trial = gather_proof(self.sample, hypotheses, route, None, metric=True).certificate(field)
+                    if trial.status == Status.CERTIFIED and trial.betti == chosen.betti:
+                        return reach, delta
+        return None
+
+
+def observe(
+    sample: Sample,
+    uncertainty: Uncertainty,
+    route: Route,
+    reach: float | None,
+    covering_radius: float | None,
+    landmarks: int | None,
+) -> Observation:
+    """Survey the sample and build its barcode."""
+    count = min(landmarks or DEFAULT_LANDMARKS, sample.size)
+    require_room(route.budget, count, "Give a smaller count as `landmarks`")
+    surveyed = survey(sample, count)
+    barcode = Barcode.of(
+        sample, surveyed, uncertainty.noise + uncertainty.rounding, route.max_degree, route.budget
+    )
+    broken = broken_triangle(FarthestPoints(sample), uncertainty)
+    return Observation(sample, uncertainty, route, reach, covering_radius, surveyed, barcode, broken)

@@ -1,0 +1,90 @@
+"""Cards for notebooks, and the report. The templates escape every text that they are given."""
+
+import io
+import os
+from base64 import b64encode
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader
+
+from tda_embed import __version__
+from tda_embed.errors import BudgetError
+from tda_embed.presentation.text import facts, headline
+from tda_embed.runtime.files import write_atomically
+
+if TYPE_CHECKING:
+    from tda_embed.certificate.result import Certificate
+
+_COLOURS = {"certified": "#009E73", "estimated": "#0072B2", "inconclusive": "#E69F00", "refuted": "#D55E00"}
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(loader=PackageLoader("tda_embed.presentation"), autoescape=True)
+
+
+def card(title: str, rows: list[tuple[str, str]], status: str = "") -> str:
+    colour = _COLOURS.get(status, "#6b7280")
+    return _templates().get_template("card.html").render(headline=title, rows=rows, colour=colour)
+
+
+def certificate_card(certificate: "Certificate") -> str:
+    return card(headline(certificate), facts(certificate), certificate.status)
+
+
+def write_report(certificate: "Certificate", path: str | os.PathLike[str], title: str) -> None:
+    from tda_embed.presentation import plots
+
+    drawings: dict[str, Callable[..., Any]] = {}
+    if _has_diagrams(certificate):
+        drawings |= {"Barcode": plots.barcode, "Diagram": plots.diagram, "Betti curves": plots.betti_curves}
+    drawings["Landmarks"] = plots.embedding
+    if certificate.embedding is not None:
+        drawings["Distortion"] = plots.distortion
+    loops: list[Any] = certificate.cycles(1) if certificate.betti and certificate.max_degree else []
+    if loops and any((certificate.over(0).betti or ())[1:2]):
+        drawings["Circular coordinate"] = partial(plots.embedding, angle=0)
+    name = certificate.sample.name
+    outliers = certificate.estimate.outliers.tolist() if certificate.estimate else []
+    page = (
+        _templates()
+        .get_template("report.html")
+        .render(
+            title=title,
+            headline=headline(certificate),
+            rows=facts(certificate),
+            colour=_COLOURS[certificate.status],
+            figures=[(description, _image(draw, certificate)) for description, draw in drawings.items()],
+            lists=[
+                (
+                    "Loops",
+                    [f"Loop {n}: {' → '.join(map(name, [*loop, loop[0]]))}" for n, loop in enumerate(loops)],
+                ),
+                ("Outliers", [", ".join(map(name, outliers))] if outliers else []),
+            ],
+            view=plots.view(certificate).to_html(
+                full_html=False, include_plotlyjs=True, config={"displaylogo": False}
+            ),
+            version=__version__,
+        )
+    )
+    write_atomically(path, page)
+
+
+def _has_diagrams(certificate: "Certificate") -> bool:
+    """A result without Betti numbers has not computed its diagrams, and they may be too large."""
+    try:
+        return bool(certificate.diagrams)
+    except BudgetError:
+        return False
+
+
+def _image(draw: Callable[..., Any], certificate: "Certificate") -> str:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6, 4.4), layout="constrained")
+    draw(certificate, figure.subplots())
+    figure.savefig(buffer := io.BytesIO(), format="svg", dpi=200, metadata={"Date": None})
+    return b64encode(buffer.getvalue()).decode()

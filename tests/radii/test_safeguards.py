@@ -1,0 +1,217 @@
+"""Each safeguard of the check, with an input whose answer turns wrong once it is taken out."""
+
+from dataclasses import dataclass, replace
+from math import inf, pi, sqrt
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+import tda_embed as te
+from tda_embed.certificate.hypotheses import Hypotheses
+from tda_embed.complex import FilteredComplex, Graph
+from tda_embed.input import bounds
+from tda_embed.radii import Interleaving, Pairs, check, measured_rungs, rules
+from tda_embed.runtime.budget import Budget
+
+
+@dataclass
+class Case:
+    entries: np.ndarray
+    kind: str
+    reach: float
+    delta: float
+    filtration: str
+    truth: tuple
+    built: np.ndarray | None = None
+    noise: float = 0
+
+    def answer(self):
+        """The check and the rank alone. Refutation would catch some of these by other means."""
+        built, degree = self.entries if self.built is None else self.built, len(self.truth) - 1
+        assumed = Hypotheses(kind=self.kind, reach=self.reach, covering_radius=self.delta, noise=self.noise)
+        pairs = Pairs.of(built, assumed.bounds(self.entries))
+        interleaving = assumed.interleaving(
+            pairs, assumed.landmark_radius(None), degree, self.filtration == "cech"
+        )
+        first, second = rungs = measured_rungs(interleaving)
+        if interleaving.check(rungs):
+            return None
+        filtered = FilteredComplex(
+            Graph.of_matrix(built, second.sigma, None, Budget.of()), degree + 1, self.filtration
+        )
+        return te.Persistence(filtered, self.filtration, 2).betti(first.sigma, second.sigma)
+
+
+def chords(points):
+    return cdist(points, points)
+
+
+def polygon(size):
+    return chords(te.datasets.circle(size, "even").points)
+
+
+def float_angles():
+    apart = np.abs(np.subtract.outer(*[2 * pi * np.arange(12) / 12] * 2))
+    return np.minimum(apart, 2 * pi - apart)
+
+
+def without_projection(patch):
+    patch.setattr(check, "projected_radius", lambda radius, reach: radius)
+
+
+def without_second_rung(patch):
+    patch.setattr(Interleaving, "least_second_sigma", lambda self, first, r: first.sigma)
+
+
+def with_unstable_projection(patch):
+    patch.setattr(
+        check, "projected_radius", lambda b, reach: sqrt(2 * reach * (reach - sqrt(reach**2 - b**2)))
+    )
+
+
+def with_second_spread_too_small(patch):
+    patch.setattr(Interleaving, "_spread", lambda self, rung: check.spread(max(self.max_degree + 1, 2)))
+
+
+def without_the_last_inequality(patch):
+    below = check._below
+    patch.setattr(check, "_below", lambda name, *sides: None if name == "σ′₂ < α" else below(name, *sides))
+
+
+def without_widening(patch):
+    patch.setattr(bounds, "SLACK", 0)
+    patch.setattr(check, "SLACK", 0)
+
+
+def without_rounding_upwards(patch):
+    """The spread as √(1/3), times the chord √3, comes to 0.9999999999999999."""
+    without_widening(patch)
+    outer = Interleaving.outer
+    patch.setattr(Interleaving, "outer", lambda *arguments: np.nextafter(np.round(outer(*arguments), 14), 0))
+    assert rules.up(1.0) == 1.0
+
+
+def without_clamping(patch):
+    clamped = bounds.Uncertainty.bounds
+
+    def unclamped(self, entries):
+        return replace(clamped(self, entries), lower=entries - self.noise)
+
+    patch.setattr(bounds.Uncertainty, "bounds", unclamped)
+
+
+SEGMENT, SQUARE = chords(np.arange(4.0)[:, None]), chords([[0, 0], [1, 0], [1, 1], [0, 1]])
+CRESCENT = chords([[0.6, 0.8], [-0.6, 0.8], [0, 1.6]])
+# name: (the case, the removal, the wrong answer, whether the first rung keeps its sharpening)
+ROWS = {
+    "ψ": (Case(CRESCENT, "euclidean", 1, 0.61, "cech", (1, 0)), without_projection, (1, 1), True),
+    "second rung": (
+        Case(SEGMENT, "geodesic", inf, 0.5, "rips", (1, 0), SQUARE),
+        without_second_rung,
+        (1, 1),
+        True,
+    ),
+    "stable ψ": (
+        Case(SEGMENT, "euclidean", 1e9, 0.5, "rips", (1, 0), SQUARE),
+        with_unstable_projection,
+        (1, 1),
+        True,
+    ),
+    "ϑ": (
+        Case(1 - np.eye(3), "euclidean", inf, 0.58, "cech", (1, 0)),
+        with_second_spread_too_small,
+        (1, 1),
+        True,
+    ),
+    "ϑ, p = 2": (
+        Case(1 - np.eye(4), "euclidean", inf, 0.62, "cech", (1, 0, 0)),
+        with_second_spread_too_small,
+        (1, 0, 1),
+        True,
+    ),
+    "σ′₂ < α": (
+        Case(polygon(15), "euclidean", 1, 0.75, "rips", (1, 1)),
+        without_the_last_inequality,
+        (1, 0),
+        False,
+    ),
+    "σ′₂ < α, sharpened": (
+        Case(polygon(24), "euclidean", 1, 0.82, "rips", (1, 1)),
+        without_the_last_inequality,
+        (1, 0),
+        True,
+    ),
+    "rounding upwards": (
+        Case(polygon(12), "euclidean", 1, 0.75, "rips", (1, 1)),
+        without_rounding_upwards,
+        (1, 0),
+        False,
+    ),
+    "rounding upwards, sharpened": (
+        Case(polygon(24), "euclidean", 1, 0.8, "rips", (1, 1)),
+        without_rounding_upwards,
+        (1, 0),
+        True,
+    ),
+    "clamping": (
+        Case(0.5 - np.eye(2) / 2, "euclidean", inf, 0.01, "cech", (1, 0), noise=2),
+        without_clamping,
+        (2, 0),
+        True,
+    ),
+    "widening": (
+        Case(float_angles(), "geodesic", 1, pi / 12, "rips", (1, 1)),
+        without_widening,
+        (1, 0),
+        True,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_the_answer_is_right_with_the_safeguard_and_wrong_without(name, monkeypatch):
+    case, remove, wrong, sharpened = ROWS[name]
+    if not sharpened:
+        assert case.answer() == case.truth
+        monkeypatch.setattr(Interleaving, "_spread", lambda self, rung: check.spread(self.max_degree + 2))
+    refusal_is_right = name.startswith(("σ′₂", "rounding"))
+    assert case.answer() == (None if refusal_is_right else case.truth)
+    remove(monkeypatch)
+    assert case.answer() == wrong
+
+
+def test_proposition_6_4_is_false_as_printed():
+    circle, c1, c2, sigma = te.datasets.circle(12, "even"), 1 / (3 * sqrt(3)), 2 / pi, 0.2
+    sigma_prime, delta = (1 + c1 * sigma / c2) * sigma / c2, circle.covering_radius
+    assert (1 + c1 * delta) * delta <= sigma_prime < sqrt(3 / 5) / 2
+    points = te.embed(circle.distances, epsilon=0.6, c2=c2).points
+    assert te.persistence(points, kind="points", max_radius=sigma).betti(sigma) == (12, 0, 0)
+    hypotheses = {"reach": 1, "covering_radius": delta, "epsilon": 0.6, "c2": c2}
+    assert te.certify(circle.distances, radii="paper", **hypotheses).status == "inconclusive"
+    assert te.certify(circle.distances, **hypotheses).betti == (1, 1, 0)
+
+
+@pytest.mark.parametrize("field", ["sigma_double_prime", "sigma", "sigma_prime"])
+@pytest.mark.parametrize("rung", [0, 1])
+@pytest.mark.parametrize("factor", [0.999, np.nan])
+@pytest.mark.parametrize("cech", [False, True])
+def test_every_measured_radius_is_the_least_that_passes(field, rung, factor, cech):
+    sphere = te.datasets.sphere(60, "even")
+    assumed = Hypotheses(reach=1, covering_radius=0.4)
+    pairs = Pairs.of(chords(sphere.points), assumed.bounds(sphere.distances))
+    interleaving = assumed.interleaving(pairs, 0.4, 2, cech)
+    rungs = list(measured_rungs(interleaving))
+    assert interleaving.check(rungs) is None
+    rungs[rung] = replace(rungs[rung], **{field: factor * getattr(rungs[rung], field)})
+    assert interleaving.check(rungs) is not None
+
+
+def test_midpoints_stay_safe_when_chords_are_given_as_geodesics():
+    """In degree 1 the second rung may start from geodesic midpoints, if it passes for chords as well."""
+    assumed, entries = Hypotheses(reach=1, covering_radius=0.8), polygon(360)
+    interleaving = assumed.interleaving(Pairs.of(entries, assumed.bounds(entries)), 0.8, 1, False)
+    first = measured_rungs(interleaving)[0]
+    by_projection, by_midpoints = interleaving.middle_radii(first)
+    assert (by_projection, by_midpoints) == pytest.approx((0.894, 0.8), abs=0.003)
+    assert interleaving.least_second_sigma(first, by_midpoints) == pytest.approx(by_projection, abs=0.005)

@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+
+import tda_embed as te
+from tda_embed.input import as_sample
+from tda_embed.landmarks import FarthestPoints, checked_indices
+
+
+def test_each_landmark_is_the_farthest_point_and_the_radius_is_exact():
+    distances = te.datasets.sphere(200).distances
+    order = FarthestPoints(as_sample(distances))
+    for count in (1, 7, 50):
+        gaps = distances[order.take(count)].min(axis=0)
+        assert order.radius(count) == gaps.max() == gaps[order.take(count + 1)[-1]]
+
+
+def test_given_landmarks_come_first_and_duplicates_are_taken_once_each():
+    order = FarthestPoints(as_sample(np.zeros((5, 5))), [3, 1])
+    assert order.take(5).tolist() == [3, 1, 0, 2, 4]
+    assert (order.radius(4), order.radius(5)) == (0, None)
+
+
+@pytest.mark.parametrize("bad", [[], [0, 0], [-1], [5], [0.5], [[0], [1, 2]], "ab", [True]])
+def test_bad_indices(bad):
+    with pytest.raises(te.InputError):
+        checked_indices(bad, 5)
