@@ -16,7 +16,8 @@ def printed(matrix, style):
 @pytest.mark.parametrize("style", ["%r", "%.18e", "%.17g", "%.25f", "%.6E", "%+.3f"])
 def test_numbers_are_those_of_float(style):
     random = np.random.default_rng(0)
-    values = random.normal(size=30_000) * 10.0 ** random.integers(-150, 150, 30_000)
+    powers = np.concatenate([random.integers(-150, 150, 15_000), random.integers(-3, 9, 15_000)])
+    values = random.normal(size=len(powers)) * 10.0**powers
     words = [style % value for value in values.tolist()]
     words += ["9007199254740993", "9007199254740993.0000000001", "1e23", ".5", "5.", "4.9e-324", "-Inf"]
     read = table_of(("\n".join(words) + "\n").encode(), None).numbers()[0]

@@ -74,6 +74,18 @@ def _nearest(mantissa: int, power: float, remainder: float, doubt: float) -> flo
 
 
 @kernel()
+def _eight_digits(characters: int) -> int:
+    """The number that eight bytes spell, first byte lowest, or −1 if they are not all digits."""
+    each = 0x0101010101010101
+    digits = characters ^ (_ZERO * each)
+    if (digits | (digits + 6 * each)) & ~(15 * each):
+        return -1
+    pairs = (10 * digits + (digits >> 8)) & 0x00FF00FF00FF00FF
+    fours = (100 * pairs + (pairs >> 16)) & 0x0000FFFF0000FFFF
+    return (10000 * fours + (fours >> 32)) & 0xFFFFFFFF
+
+
+@kernel()
 def _scan(
     text: NDArray[np.uint8],
     at: int,
@@ -120,6 +132,15 @@ def _scan(
         seen = at - first
         if byte(at) == decimal and (quoted or decimal != separator):
             at = first = at + 1
+            while mantissa < _FULL // 10**7 and at + 8 <= stop:
+                eight: Any = 0
+                for step in range(8):  # compiles to one load
+                    eight |= np.int64(byte(at + step)) << (8 * step)
+                number = _eight_digits(eight)
+                if number < 0:
+                    break
+                mantissa = 10**8 * mantissa + number
+                at += 8
             while _ZERO <= byte(at) <= _NINE:
                 if mantissa < _FULL:
                     mantissa = 10 * mantissa + (byte(at) - _ZERO)

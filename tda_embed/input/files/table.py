@@ -16,11 +16,10 @@ from tda_embed.input.files.dialect import check_grouping, find_dialect
 from tda_embed.input.files.scanner import EMPTY, INFINITE, WORD, Cells, Dialect, scan
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import task
-from tda_embed.runtime.workers import in_threads
 
 MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "?", "-"})
 
-_CHUNK = 2**18
+_CHUNK = 2**19
 _BYTES_PER_CELL = 32  # a value, a form and an offset, and a copy without the labels
 
 
@@ -72,9 +71,7 @@ class Table:
 
     def word(self, cell: int) -> str:
         """A cell as it is written, without quotes."""
-        found = _cell_pattern(self.dialect).match(self.text, self.cells.offsets[cell])
-        assert found is not None
-        return ((found[1] or b"").replace(b'""', b'"') + found[2]).decode().strip()
+        return _word_at(self.text, self.dialect, self.cells.offsets[cell])
 
     def words(self, row: int) -> list[str]:
         return [self.word(cell) for cell in range(self.starts[row], self.stops[row])]
@@ -109,9 +106,11 @@ class Table:
         )
 
 
-def _cell_pattern(dialect: Dialect) -> re.Pattern[bytes]:
+def _word_at(text: bytes, dialect: Dialect, offset: int) -> str:
     ends = b" \t" if dialect.separator == " " else dialect.separator.encode()
-    return re.compile(rb'(?:"((?:[^"\n]|"")*)"?)?([^\n' + ends + rb"]*)")
+    found = re.compile(rb'(?:"((?:[^"\n]|"")*)"?)?([^\n' + ends + rb"]*)").match(text, offset)
+    assert found is not None
+    return ((found[1] or b"").replace(b'""', b'"') + found[2]).decode().strip()
 
 
 def read_table(path: Path, decimal: str | None, budget: Budget) -> Table:
@@ -170,29 +169,20 @@ def table_of(text: bytes, decimal: str | None) -> Table:
 
 
 def _scan_all(text: bytes, dialect: Dialect) -> Cells:
+    """A chunk at a time, so that its scratch space stays in the cache and Ctrl-C works."""
     cuts = sorted({0, len(text), *(text.index(b"\n", at) + 1 for at in range(_CHUNK, len(text), _CHUNK))})
-    pattern = _cell_pattern(dialect)
-
-    def scan_chunk(span: tuple[int, int]) -> Cells:
-        cells = scan(text, *span, dialect)
-        for cell in np.flatnonzero(np.isnan(cells.values) & (cells.forms > INFINITE)):
-            found = pattern.match(text, cells.offsets[cell])
-            assert found is not None
-            # Clipped, so that 1e999 is refused as too large and not taken for inf.
-            value = float((found[1] or found[2]).replace(b",", b"."))
-            cells.values[cell] = min(max(value, -1e308), 1e308)
-        return cells
-
     # Filling arrays of about the right size spares a second copy of every cell.
     kinds = (np.float64, np.uint16, np.int32 if len(text) < 2**30 else np.int64)
     joined: list[NDArray[Any]] = [np.empty(0, kind) for kind in kinds]
     line_ends, total = [], 0
     with task("Reading", len(cuts) - 1) as advance:
-        for cut, chunk in zip(cuts[1:], in_threads(scan_chunk, list(pairwise(cuts))), strict=True):
+        for start, stop in pairwise(cuts):
+            chunk = scan(text, start, stop, dialect)
+            _convert_hard_numbers(text, dialect, chunk)
             needed = total + len(chunk.values)
             for place, part in enumerate(chunk[:3]):
                 if needed > len(joined[place]):
-                    larger = np.empty(int(1.1 * needed * len(text) / cut), joined[place].dtype)
+                    larger = np.empty(int(1.1 * needed * len(text) / stop), kinds[place])
                     larger[:total] = joined[place][:total]
                     joined[place] = larger
                 joined[place][total:needed] = part
@@ -200,3 +190,9 @@ def _scan_all(text: bytes, dialect: Dialect) -> Cells:
             total = needed
             advance()
     return Cells._make([*(array[:total] for array in joined), np.concatenate(line_ends)])
+
+
+def _convert_hard_numbers(text: bytes, dialect: Dialect, cells: Cells) -> None:
+    for cell in np.flatnonzero(np.isnan(cells.values) & (cells.forms > INFINITE)):
+        value = float(_word_at(text, dialect, cells.offsets[cell]).replace(",", "."))
+        cells.values[cell] = min(max(value, -1e308), 1e308)  # 1e999 is too large, and is not inf
