@@ -7,7 +7,7 @@ import numpy as np
 from tda_embed import options
 from tda_embed.arrays import Integers
 from tda_embed.certificate.attempt import Route
-from tda_embed.certificate.estimation.evidence import observe
+from tda_embed.certificate.estimation.evidence import estimate
 from tda_embed.certificate.hypotheses import Hypotheses, uncertainty_of
 from tda_embed.certificate.proof import gather_proof
 from tda_embed.certificate.result import Certificate
@@ -128,9 +128,7 @@ def certify(
         elif isinstance(chosen, np.ndarray):
             raise InputError("An estimate chooses its own landmarks: give their count, or both hypotheses.")
         else:
-            certificate = observe(sample, uncertainty, route, reach, covering_radius, chosen).certificate(
-                field
-            )
+            certificate = estimate(sample, uncertainty, route, (reach, covering_radius), chosen, field)
     if require and certificate.status != require:
         raise NotCertifiedError(f"The result is {certificate.status}: {certificate.reason}", certificate)
     return certificate

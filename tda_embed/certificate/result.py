@@ -180,7 +180,7 @@ class Certificate:
             coordinates=self.embedding and self.embedding.points,
         ).save(path)
 
-    def report(self, path: str | os.PathLike[str], title: str = "Certificate") -> None:
+    def report(self, path: str | os.PathLike[str], title: str = "Topology of a sample") -> None:
         """Write one HTML file that needs no other."""
         from tda_embed.presentation.html import write_report
 

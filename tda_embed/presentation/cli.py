@@ -141,6 +141,15 @@ def _input(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("input").add_argument
     add("--kind", choices=["geodesic", "euclidean", "points"], help="what the file holds (default: geodesic)")
     add("--format", help="the file's layout, where neither its content nor its extension settles it")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row holds names")
+    add("--label-column", action=argparse.BooleanOptionalAction, help="whether the first column holds names")
+    add(
+        "--decimal",
+        choices=[".", ","],
+        metavar="MARK",
+        help="the decimal mark, where the file leaves it open",
+    )
+    add("--variable", help="which array of a .npz or .mat file to read")
     add("--absent", choices=["path", "beyond"], help="what a missing entry of a sparse file means")
     add("--threshold", type=float, help="with --absent beyond: the distance that missing entries exceed")
     add("--rounding", type=float, help="the greatest rounding error (default: from the file's digits)")

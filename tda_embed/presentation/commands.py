@@ -22,7 +22,16 @@ from tda_embed.runtime.progress import showing
 
 # From worst to best: a batch exits with the status of its worst result.
 _EXIT_STATUS = {"error": 2, "refuted": 1, "inconclusive": 1, "estimated": 3, "certified": 0}
-_READER_OPTIONS = ("format", "absent", "threshold", "rounding")
+_READER_OPTIONS = (
+    "format",
+    "absent",
+    "threshold",
+    "rounding",
+    "header",
+    "label_column",
+    "decimal",
+    "variable",
+)
 
 
 def certify(

@@ -22,8 +22,8 @@ def envelope(u: Floats, v: Floats, radius: float, theta: float) -> float:
     if not 0 < longest < inf or radius == inf:
         return theta * longest
     u2, v2 = np.append(u * u, 0), np.append((v / longest) ** 2, 0)
-    slope = _best_slope(u2, v2, (radius / theta) ** 2)
-    return longest * sqrt(slope * radius**2 + float((v2 - slope * u2).max()) * theta**2)
+    slope = _best_slope(u2, v2, radius * radius / theta**2)
+    return longest * sqrt(slope * radius * radius + float((v2 - slope * u2).max()) * theta**2)
 
 
 def _best_slope(u2: Floats, v2: Floats, at: float) -> float:

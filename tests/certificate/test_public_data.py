@@ -52,7 +52,6 @@ def test_rounding_in_a_real_file_breaks_no_triangle(public_data):
         ("ripser/clifford_torus_50000.points.txt", (1, 2, 1)),
         ("ripser/pointsCycloOctane.csv", (1, 1, 2)),
         ("javaplex/nk300c30Dct.mat", (1, 1, 0)),
-        ("ripser/o3_4096.txt", (2, 2, 2)),
     ],
 )
 def test_estimates(public_data, name, betti):

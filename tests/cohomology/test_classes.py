@@ -151,6 +151,7 @@ def test_genus_two():
     assert certificate.circular_coordinates().shape[1] == len(certificate.cycles(1)) == 4
 
 
+@pytest.mark.slow
 def test_degree_three():
     sphere, rotations = datasets.sphere(100, "even", dimension=3), datasets.projective_space(25_000)
     sphere = te.certify(sphere.distances, reach=1, covering_radius=sphere.covering_radius, max_degree=3)

@@ -18,6 +18,7 @@ STEP = 1.03
 _MOST_LEVELS = 250
 _MOST_SIMPLICES = 1.5e6
 _SMOOTHING_NEIGHBOURS = 25
+_STAGES = (70_000, 180_000, 500_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,14 +112,25 @@ def _affordable(
     shortest = min(float(finite.min(where=finite > 0, initial=inf)) / 2, top)
     steps = min(int(log(top / shortest, STEP)) + 2, _MOST_LEVELS) if shortest < top else 1
     radii = np.geomspace(shortest, top, steps).tolist() if steps > 1 else [top]
-    graph = collapsed_graph(entries, radii, budget)
+    most = min(_MOST_SIMPLICES, budget.limit / 300)
 
     def cut(level: int) -> FilteredComplex:
         part = replace(graph.with_edges(graph.lengths <= 2 * radii[level]), max_radius=radii[level])
         return FilteredComplex(part, max_degree + 1, "rips")
 
-    most, small, large = min(_MOST_SIMPLICES, budget.limit / 300), 0, steps
+    def fits(level: int) -> bool:
+        return sum(cut(level).estimated_sizes) <= most
+
+    # Edges that do not collapse are the slow ones, so look at the shortest before taking on more.
+    lengths = np.sort(entries[np.triu(entries < inf, 1)])
+    stages = np.searchsorted(radii, lengths[[edges for edges in _STAGES if 1.5 * edges < len(lengths)]] / 2)
+    small = 0
+    for large in sorted({*np.minimum(stages, steps - 1).tolist(), steps - 1}):
+        graph = collapsed_graph(entries, radii[: large + 1], budget)
+        if not fits(large):
+            break
+        small = large
     while large - small > 1:
         middle = (small + large) // 2
-        small, large = (middle, large) if sum(cut(middle).estimated_sizes) <= most else (small, middle)
-    return cut(small), large == steps and limit == inf
+        small, large = (middle, large) if fits(middle) else (small, middle)
+    return cut(small), small == steps - 1 and limit == inf

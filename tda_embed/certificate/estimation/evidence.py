@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 from math import inf
 
 import numpy as np
@@ -26,10 +27,10 @@ from tda_embed.input.sample import Sample
 from tda_embed.landmarks import FarthestPoints
 from tda_embed.radii import Rung
 from tda_embed.radii.figures import rounded_down, rounded_up
-from tda_embed.radii.room import require_room
+from tda_embed.radii.room import most_landmarks, require_room
 from tda_embed.runtime.budget import Budget
 
-DEFAULT_LANDMARKS = 1000
+_LANDMARKS = (1000, 2200)
 _FEWEST_LANDMARKS_SHOWN = 80
 # Looking for hypotheses is a courtesy, and may take this much memory.
 _ALLOWANCE = 2e8
@@ -90,19 +91,20 @@ class Observation:
     def _small_complex(self, chosen: Candidate, bars: Bars, field: int) -> tuple[int, tuple[float, float]]:
         """Few landmarks and close radii with the same ranks, on which the classes are cheap to work out."""
         (start, stop), entries, covers = chosen.radii, self.barcode.entries, self.survey.covers
-        count = max(int(np.count_nonzero(covers > stop / 2)) + 1, _FEWEST_LANDMARKS_SHOWN)
+        count = max(int(np.count_nonzero(covers > 0.75 * stop)) + 1, _FEWEST_LANDMARKS_SHOWN)
+        radii = np.linspace(start, stop, 12)[:-1].tolist()
+        # A hole of the subset could stand in for a real class, but would not last as long.
+        firsts = [radius for radius in radii if radius <= max(start, 0.65 * stop)]
         while count < len(entries):
-            first = min(float(np.hypot(start, covers[count - 1])), (start + stop) / 2)
-            radii = (first, min(1.3 * first, stop))
-            small = FilteredComplex(
-                collapsed_graph(entries[:count, :count], radii, self.route.budget), len(chosen.betti), "rips"
-            )
-            if (
-                chosen.betti
-                == self.barcode.ranks(bars, *radii)
-                == Persistence(small, "rips", field).betti(*radii)
-            ):
-                return count, radii
+            graph = collapsed_graph(entries[:count, :count], radii, self.route.budget)
+            small = FilteredComplex(graph, len(chosen.betti), "rips")
+            if sum(small.estimated_sizes) < 1e6:
+                ranks = Persistence(small, "rips", field, "native").betti
+                for first, second in product(firsts, radii[1:]):
+                    if first < second and chosen.betti == ranks(first, radii[-1]) == ranks(
+                        first, second
+                    ) == self.barcode.ranks(bars, first, second):
+                        return count, (first, second)
             count = count * 4 // 3
         ends = sorted({start, stop, *bars.deaths[(bars.deaths > start) & (bars.deaths < stop)].tolist()})
         return len(entries), (
@@ -129,20 +131,35 @@ class Observation:
         return None
 
 
-def observe(
+def estimate(
     sample: Sample,
     uncertainty: Uncertainty,
     route: Route,
-    reach: float | None,
-    covering_radius: float | None,
+    hypothesis: tuple[float | None, float | None],
     landmarks: int | None,
-) -> Observation:
-    """Survey the sample and build its barcode."""
-    count = min(landmarks or DEFAULT_LANDMARKS, sample.size)
-    require_room(route.budget, count, "Give a smaller count as `landmarks`")
-    surveyed = survey(sample, count)
-    barcode = Barcode.of(
-        sample, surveyed, uncertainty.noise + uncertainty.rounding, route.max_degree, route.budget
-    )
+    field: int,
+) -> Certificate:
+    """Read the barcode, and again with more landmarks if their spacing may be the cause of a doubt.
+
+    `hypothesis` is the reach and the covering radius, at least one of which is None.
+    """
     broken = broken_triangle(FarthestPoints(sample), uncertainty)
-    return Observation(sample, uncertainty, route, reach, covering_radius, surveyed, barcode, broken)
+    room = most_landmarks(route.budget)
+    for count in (
+        [landmarks] if landmarks else [count for count in _LANDMARKS if count <= max(room, _LANDMARKS[0])]
+    ):
+        require_room(route.budget, min(count, sample.size), "Give a smaller count as `landmarks`")
+        found = survey(sample, min(count, sample.size))
+        barcode = Barcode.of(
+            sample, found, uncertainty.noise + uncertainty.rounding, route.max_degree, route.budget
+        )
+        result = Observation(sample, uncertainty, route, *hypothesis, found, barcode, broken).certificate(
+            field
+        )
+        if (
+            result.betti
+            or len(barcode.entries) < len(found.landmarks)
+            or barcode.cover < np.median(found.spacing) / 2
+        ):
+            break
+    return result

@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from tda_embed.arrays import Floats, Integers
+from tda_embed.arrays import Floats, Integers, read_only
 from tda_embed.input.bounds import Uncertainty
 from tda_embed.input.sample import Sample
 from tda_embed.landmarks import FarthestPoints
@@ -40,7 +40,9 @@ class BrokenTriangle:
 
 
 def broken_triangle(order: FarthestPoints, uncertainty: Uncertainty) -> BrokenTriangle | None:
-    """Search every triple of a small sample, and those through landmarks of a large one."""
+    """Search every triple of a small sample. In a large one, search those of three fine landmarks, those of
+    two coarse ones and any point, and, if it is in memory, every pair with a landmark next to it.
+    """
     sample = order.sample
     if sample.kind == "points" or sample.size < 3:
         return None
@@ -51,6 +53,8 @@ def broken_triangle(order: FarthestPoints, uncertainty: Uncertainty) -> BrokenTr
         pivots = among[: int(np.clip(4e6 // sample.size, 8, 64))]
         rows = np.array([sample.row(index) for index in pivots])
         triples += _worst(rows, uncertainty, pivots)
+    if not every_triple and sample.in_memory and sample.cutoff == inf:
+        triples += _worst_through_nearest(sample, uncertainty, among)
     witnesses = [witness for triple in triples if (witness := _confirmed(sample, uncertainty, triple))]
     return max(witnesses, key=lambda witness: witness.noise, default=None)
 
@@ -70,6 +74,22 @@ def _worst(rows: Floats, uncertainty: Uncertainty, pivots: Integers | None) -> l
         for triple in in_threads(lambda span: _screen(lower, upper, columns, span, pivots is None), spans):
             found += [np.array(triple)] if triple[0] >= 0 else []
             advance()
+    return found
+
+
+def _worst_through_nearest(sample: Sample, uncertainty: Uncertainty, landmarks: Integers) -> list[Integers]:
+    """One pass, which finds any entry that is off by more than twice the landmarks' covering radius."""
+    rows = [read_only(sample.row(index)) for index in landmarks]
+    shrink = (1 - _TOLERANCE) * (1 - uncertainty.relative_noise) / (1 + uncertainty.relative_noise)
+    worst, found = 0.0, []
+    with task("Checking triangles", sample.size) as advance:
+        for start in range(0, sample.size, 256):
+            nearest = np.argmin([row[start : start + 256] for row in rows], axis=0).tolist()
+            for index, place in enumerate(nearest, start):
+                excess, other = _screen_row(read_only(sample.row(index)), rows[place], index, shrink, worst)
+                if other >= 0:
+                    worst, found = excess, [np.array([index, landmarks[place], other])]
+            advance(len(nearest))
     return found
 
 
@@ -115,3 +135,18 @@ def _screen(
                         if excess > worst:
                             worst, found = excess, (columns[a], columns[b], first + j)
     return found
+
+
+@kernel()
+def _screen_row(
+    row: Floats, landmarks_row: Floats, index: int, shrink: float, worst: float
+) -> tuple[float, int]:
+    """The later point whose triple with this point and its landmark is worse than `worst`, or −1."""
+    own, theirs, step, suspect, found = row[index:], landmarks_row[index:], landmarks_row[index], False, -1
+    for j in range(len(own)):
+        suspect |= (shrink * own[j] - theirs[j] > step + worst) | (shrink * theirs[j] - own[j] > step + worst)
+    for j in range(len(own) if suspect else 0):
+        for excess in (shrink * own[j] - theirs[j] - step, shrink * theirs[j] - own[j] - step):
+            if excess > worst:
+                worst, found = excess, index + j
+    return worst, found

@@ -136,9 +136,8 @@ def betti_curves(result: Certificate | Persistence, ax: Any = None) -> Any:
     for degree, bars in enumerate(scene.diagrams):
         radii = np.unique(np.append(bars[bars < scene.end], [0, scene.end]))
         born, dead = (np.searchsorted(np.sort(column), radii, "right") for column in bars.T)
-        # Thinner with each degree, so that curves that coincide all show.
-        width = 1 + 2.5 * (len(scene.diagrams) - 1 - degree) / len(scene.diagrams) * 1.5
-        ax.step(radii, born - dead, where="post", color=colour(degree), linewidth=width, label=f"β{degree}")
+        nudge = 0.07 * (degree - (len(scene.diagrams) - 1) / 2)  # so that curves that coincide all show
+        ax.step(radii, born - dead + nudge, where="post", color=colour(degree), label=f"β{degree}")
         most = max(most, int((born - dead).max()))
     scene.mark(ax.axvline)
     ax.set_yscale("symlog", linthresh=3)

@@ -21,7 +21,7 @@ _MOST_PAIRS = 20_000
 
 @dataclass(frozen=True)
 class _Cloud:
-    """Points on their first three principal axes. Edges and loops index into them."""
+    """Points in three dimensions, near their principal axes. Edges and loops index into them."""
 
     points: Floats
     names: list[str]
@@ -59,7 +59,7 @@ class _Cloud:
 
 
 def embedding(result: Certificate | Embedding, ax: Any = None, *, angle: int | None = None) -> Any:
-    """The landmarks on their two principal axes, with the loops, or coloured by one circular coordinate."""
+    """A flat view of the landmarks, with the loops, or coloured by one circular coordinate."""
     from matplotlib.collections import LineCollection
 
     cloud = _Cloud.of(result, angle)
@@ -82,13 +82,14 @@ def embedding(result: Certificate | Embedding, ax: Any = None, *, angle: int | N
         ax.plot(*flat[loop].T, "o-", color=colour(number), linewidth=2, markersize=4, label=label)
     ax.set_aspect("equal", adjustable="datalim")
     title = "Loops" if cloud.loops else "Points" if angle is None else "Circular coordinate"
-    ax.set(xlabel="first principal axis", ylabel="second principal axis", title=title)
+    ax.set_title(title)
+    ax.set_axis_off()
     legend_below(ax)
     return ax
 
 
 def view(result: Certificate | Embedding, *, angle: int | None = None) -> Any:
-    """The same on three axes, as a plotly figure that turns under the mouse."""
+    """The same in three dimensions, as a plotly figure that turns under the mouse."""
     from plotly.graph_objects import Figure
 
     cloud, figure = _Cloud.of(result, angle), Figure()
@@ -118,7 +119,11 @@ def view(result: Certificate | Embedding, *, angle: int | None = None) -> Any:
         )
     scene = {"aspectmode": "data"} | {f"{axis}axis": {"visible": False} for axis in "xyz"}
     return figure.update_layout(
-        template="plotly_white", scene=scene, margin=dict.fromkeys("lrtb", 0), height=480
+        template="plotly_white",
+        scene=scene,
+        margin=dict.fromkeys("lrtb", 0),
+        height=480,
+        legend={"orientation": "h"},
     )
 
 
@@ -154,6 +159,8 @@ def distortion(result: Certificate | Embedding, ax: Any = None) -> Any:
 
 
 def _principal(points: Floats) -> Floats:
+    """Tilted towards the next axes, since a symmetric shape has loops that the first ones show edge-on."""
     centred = points - points.mean(axis=0)
-    turned = centred @ np.linalg.svd(centred, full_matrices=False)[2][:3].T
-    return np.pad(turned, ((0, 0), (0, 3 - turned.shape[1])))
+    turned = centred @ np.linalg.svd(centred, full_matrices=False)[2][:4].T
+    tilt = np.array([[1, 0, 0.3, 0.2], [0, 1, -0.35, 0.3], [0, 0, 1, 0.4]])
+    return np.asarray(turned @ np.linalg.qr(tilt.T)[0][: turned.shape[1]])

@@ -22,4 +22,12 @@ def axes(ax: Any) -> Any:
 
 def legend_below(ax: Any) -> None:
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=4, frameon=False, fontsize="small")
+        ax.legend(
+            loc="upper center",
+            bbox_to_anchor=(0.5, -0.15),
+            ncols=7,
+            frameon=False,
+            fontsize="small",
+            columnspacing=1,
+            handletextpad=0.4,
+        )
