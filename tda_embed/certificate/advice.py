@@ -11,7 +11,7 @@ from tda_embed.radii.figures import rounded_down
 def why_inconclusive(attempt: Attempt, size: int, landmarks_given: bool) -> str:
     """One sentence, for an attempt that failed."""
     count = len(attempt.landmarks)
-    where = "the whole sample" if count == size else f"{count} landmarks"
+    where = "the whole sample" if count == size else f"{count} landmark{'s' * (count > 1)}"
     return f"{attempt.failure} on {where}; {_cure(attempt, landmarks_given and count < size)}."
 
 
@@ -38,6 +38,6 @@ def _cure(attempt: Attempt, could_refine: bool) -> str:
         cures += [" with ".join(changes)] if changes else []
     if cures:
         return f"{' or '.join(cures)} would do"
-    if hypotheses.cutoff < 2 * hypotheses.reach:
+    if hypotheses.cutoff < inf:
         return f"no δ would do while distances beyond {hypotheses.cutoff:g} are unknown"
     return f"no δ would do with this much noise and rounding, at reach {hypotheses.reach:g}"

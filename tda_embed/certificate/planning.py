@@ -65,7 +65,9 @@ def sufficient_covering_radius(
 ) -> float:
     """The δ at which the check passes on the input's own distances, whatever they are. 0 if none does."""
     if hypotheses.reach == inf:
-        return inf
+        if hypotheses.cutoff == inf:
+            return inf
+        hypotheses = replace(hypotheses, reach=3 * hypotheses.cutoff)
     entries = np.linspace(0, 3 * hypotheses.reach, 3000)
     bounds = hypotheses.bounds(np.append(entries[entries <= hypotheses.cutoff], hypotheses.cutoff))
     if hypotheses.cutoff < inf:

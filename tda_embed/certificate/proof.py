@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,14 @@ from tda_embed.certificate.hypotheses import Hypotheses, is_unbounded
 from tda_embed.certificate.refutation import Witness
 from tda_embed.certificate.refutation.dual_search import find_dual_bound
 from tda_embed.certificate.refutation.gaps import Gap, gap
-from tda_embed.certificate.refutation.ranks import FinerCheck, Margins, Reading, disagreement, finer_check
+from tda_embed.certificate.refutation.ranks import (
+    FinerCheck,
+    Margins,
+    Reading,
+    convex_reading,
+    disagreement,
+    finer_check,
+)
 from tda_embed.certificate.refutation.triangles import EVERY_TRIPLE_UP_TO, FINE_LANDMARKS, broken_triangle
 from tda_embed.certificate.result import Certificate
 from tda_embed.certificate.search import search, with_landmarks
@@ -68,6 +76,8 @@ class Proof:
         readings = self.finer.readings(field) if self.finer else []
         if attempt.failure is None and self.witness is None:
             readings.insert(0, Reading(bars.betti(*radii), len(attempt.landmarks), radii))
+        if hypotheses.reach == inf:
+            readings.append(convex_reading(route.max_degree))
         if witness := self.witness or disagreement(readings):
             if unbounded:
                 doubt = "The neighbour graph's error, which is not stated, may be to blame for this"

@@ -39,6 +39,7 @@ class StatedHypotheses:
     noise: float
     relative_noise: float
     rounding: float
+    relative_rounding: float
     sampling: SamplingModel | None
 
     @classmethod
@@ -166,6 +167,7 @@ def _hypotheses(content: dict[str, Any]) -> StatedHypotheses:
         options.length("noise", content["noise"]),
         options.fraction("relative_noise", content["relative_noise"]),
         _number(content, "rounding"),
+        _number(content, "relative_rounding"),
         model,
     )
 

@@ -6,6 +6,7 @@ radius of the landmarks, the bounds, the check and the ranks all come from the d
 
 import os
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from tda_embed import options
 from tda_embed.certificate.hypotheses import Hypotheses, is_unbounded, uncertainty_of
 from tda_embed.certificate.refutation.stress import not_euclidean
-from tda_embed.certificate.storage import SavedCertificate, fingerprint, read_certificate
+from tda_embed.certificate.storage import SavedCertificate, StatedHypotheses, fingerprint, read_certificate
 from tda_embed.cohomology.diagrams import Persistence, field_name
 from tda_embed.cohomology.engines import other_than
 from tda_embed.complex import FilteredComplex, Graph
@@ -70,9 +71,8 @@ def verify(
             False, f"The file claims no proof: its status is {saved.status}, or it lacks hypotheses."
         )
     with showing(progress):
-        kind = kind or stated.kind
         try:
-            sample = as_sample(data, kind, rounding)
+            sample = _sample(data, stated, kind, rounding)
         except InputError as error:
             if isinstance(data, str | os.PathLike):
                 raise
@@ -84,6 +84,11 @@ def verify(
             stated.noise if noise is None else noise,
             stated.relative_noise if relative_noise is None else relative_noise,
         )
+        # The file's rounding is one of its hypotheses, but may not undercut the data's once the noise is pinned.
+        if rounding is None and (noise is None or stated.rounding > sample.rounding):
+            uncertainty = replace(
+                uncertainty, rounding=stated.rounding, relative_rounding=stated.relative_rounding
+            )
         reach = stated.reach if reach is None else options.length("reach", reach, zero=False, infinite=True)
         hypotheses = Hypotheses(**vars(uncertainty), reach=reach, covering_radius=stated.covering_radius)
         if covering_radius is not None:
@@ -97,6 +102,20 @@ def verify(
                 )
             hypotheses = replace(hypotheses, sampling=model)
         return _recomputed(saved, sample, hypotheses, Budget.of(max_memory))
+
+
+def _sample(data: Any, stated: StatedHypotheses, kind: Kind | None, rounding: float | None) -> Sample:
+    try:
+        sample = as_sample(data, kind or stated.kind, rounding)
+    except InputError:
+        if rounding is not None:
+            raise
+        sample = as_sample(data, kind or stated.kind, stated.rounding)  # it may be what excuses an asymmetry
+    rows = sample.points
+    square = rows is not None and len(rows) == rows.shape[1] > 1
+    if kind is None and rows is not None and square and np.allclose(rows, rows.T) and not rows.trace():
+        raise InputError("The file takes a distance matrix for coordinates. Pin `kind` if that is meant.")
+    return sample
 
 
 def _recomputed(
@@ -129,5 +148,9 @@ def _recomputed(
     betti = Persistence(filtered, saved.filtration, saved.field, engine).betti(first, second)
     if betti != saved.betti:
         return failed(f"The file claims the Betti numbers {saved.betti}, but they are {betti}.")
+    if hypotheses.reach == inf and sum(betti) > 1:
+        return failed(
+            "The data contradicts the hypotheses: a shape of infinite reach has the Betti numbers of a point."
+        )
     reason = f"Betti numbers {betti} over {field_name(saved.field)}, recomputed with the engine {engine!r}."
     return Verification(True, reason, hypotheses, betti, engine)

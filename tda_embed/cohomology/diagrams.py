@@ -73,6 +73,11 @@ class Persistence:
                 raise ValueError(f"it returned {len(diagrams)} diagrams, not {filtered.max_dimension}")
         return registry.name_of("engine", choice), diagrams
 
+    def _repr_html_(self) -> str:
+        from tda_embed.presentation.html import persistence_card
+
+        return persistence_card(self)
+
     def __repr__(self) -> str:
         bars = ", ".join(f"{len(bars)} in degree {degree}" for degree, bars in enumerate(self._computed[1]))
         return f"Persistence({self.filtration} over {field_name(self.field)} to radius {self.max_radius:g}: {bars})"

@@ -31,31 +31,52 @@ def collapsed_graph(matrix: Floats, radii: Sequence[float], budget: Budget) -> G
 
 @kernel(inline="always")
 def _flip(neighbours: Integers, level: int, u: int, v: int) -> None:
-    neighbours[level, u, v >> 6] ^= 1 << (v & 63)
-    neighbours[level, v, u >> 6] ^= 1 << (u & 63)
+    neighbours[u, level, v >> 6] ^= 1 << (v & 63)
+    neighbours[v, level, u >> 6] ^= 1 << (u & 63)
 
 
 @kernel(inline="always")
-def _dominates(neighbours: Integers, level: int, vertex: int, common: Integers) -> bool:
-    for word in range(len(common)):  # noqa: SIM110, numba has no generators in all()
-        if common[word] & ~neighbours[level, vertex, word]:
-            return False
-    return True
+def _stranger(neighbours: Integers, level: int, vertex: int, common: Integers) -> int:
+    """A common neighbour that the vertex is not next to, or −1 if the vertex dominates."""
+    for word in range(len(common)):
+        strangers = common[word] & ~neighbours[vertex, level, word]
+        if strangers:
+            return int((word << 6) + trailing_zeros(strangers))
+    return -1
+
+
+@kernel(inline="always")
+def _dominator(
+    neighbours: Integers, level: int, u: int, v: int, common: Integers, candidates: Integers
+) -> int:
+    for word in range(len(common)):
+        candidates[word] = common[word]
+    candidates[u >> 6] ^= 1 << (u & 63)
+    candidates[v >> 6] ^= 1 << (v & 63)
+    for word in range(len(common)):
+        while candidates[word]:
+            vertex: int = (word << 6) + trailing_zeros(candidates[word])
+            stranger = _stranger(neighbours, level, vertex, common)
+            if stranger < 0:
+                return vertex
+            for later in range(word, len(common)):  # a dominator is next to the stranger too
+                candidates[later] &= neighbours[stranger, level, later]
+    return -1
 
 
 @kernel()
 def _put_off_dominated(size: int, depth: int, edges: Integers, levels: Integers, control: Integers) -> None:
     """Raise each edge's level while it is dominated there. Level `depth` means gone."""
     words = (size + 63) >> 6
-    neighbours, common = np.zeros((depth, size, words), np.int64), np.empty(words, np.int64)
-    for vertex in range(size):
-        neighbours[0, vertex, vertex >> 6] = 1 << (vertex & 63)
+    neighbours = np.zeros((size, depth, words), np.int64)
+    common, candidates = np.empty(words, np.int64), np.empty(words, np.int64)
     for edge in range(len(edges)):
         _flip(neighbours, levels[edge], edges[edge, 0], edges[edge, 1])
-    for level in range(1, depth):
-        for vertex in range(size):
+    for vertex in range(size):
+        neighbours[vertex, 0, vertex >> 6] |= 1 << (vertex & 63)
+        for level in range(1, depth):
             for word in range(words):
-                neighbours[level, vertex, word] |= neighbours[level - 1, vertex, word]
+                neighbours[vertex, level, word] |= neighbours[vertex, level - 1, word]
     for sweep in range(4):
         for edge in range(len(edges)):
             if control[1]:
@@ -65,22 +86,10 @@ def _put_off_dominated(size: int, depth: int, edges: Integers, levels: Integers,
             while levels[edge] < depth:
                 level = levels[edge]
                 for word in range(words):
-                    common[word] = neighbours[level, u, word] & neighbours[level, v, word]
-                if dominator < 0 or not _dominates(neighbours, level, dominator, common):
-                    dominator = _find_dominator(neighbours, level, u, v, common)
+                    common[word] = neighbours[u, level, word] & neighbours[v, level, word]
+                if dominator < 0 or _stranger(neighbours, level, dominator, common) >= 0:
+                    dominator = _dominator(neighbours, level, u, v, common, candidates)
                     if dominator < 0:
                         break
                 _flip(neighbours, level, u, v)
                 levels[edge] += 1
-
-
-@kernel()
-def _find_dominator(neighbours: Integers, level: int, u: int, v: int, common: Integers) -> int:
-    for word in range(len(common)):
-        candidates = common[word]
-        while candidates:
-            vertex: int = (word << 6) + trailing_zeros(candidates)
-            candidates &= candidates - 1
-            if vertex != u and vertex != v and _dominates(neighbours, level, vertex, common):
-                return vertex
-    return -1

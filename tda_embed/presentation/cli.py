@@ -86,10 +86,14 @@ def _embed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="PATH", help="write the coordinates, as .npy or else as CSV"
     )
-    parser.add_argument("--n-components", type=int, help="the dimension (default: as many as help)")
+    parser.add_argument(
+        "--n-components",
+        type=lambda text: int(text) if text.isdigit() else text,
+        help="the dimension, or smallest for the least that meets --distortion (default: as many as help)",
+    )
     parser.add_argument("--reach", type=float, help="a lower bound on the shape's reach")
     parser.add_argument(
-        "--distortion", type=float, help="with --reach: the distortion from which to choose epsilon"
+        "--distortion", type=float, help="the distortion that is wanted; with --reach it sets epsilon"
     )
     parser.add_argument("--tol", type=float, help="the relative gap to the lower bound at which to stop")
     _input(parser)

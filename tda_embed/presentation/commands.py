@@ -100,8 +100,10 @@ def embed(file: str, as_json: bool = False, output: str | None = None, **options
 
 def verify(certificate: str, file: str, as_json: bool = False, **options: Any) -> int:
     saved = te.read_certificate(certificate)
-    options.setdefault("kind", saved.hypotheses.kind)
-    result = te.verify(saved, _read(file, options), **options)
+    pinned = {
+        name: value for name, value in options.items() if name == "rounding" or name not in _READER_OPTIONS
+    }
+    result = te.verify(saved, _read(file, {"kind": saved.hypotheses.kind, **options}), **pinned)
     status = "verified" if result.ok else "not verified"
     print(json.dumps(plain({"status": status, **asdict(result)})) if as_json else result)
     return 0 if result.ok else 1

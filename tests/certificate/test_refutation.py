@@ -129,3 +129,18 @@ def test_the_margins_hold_when_they_are_typed_back_in(make):
             te.certify(shape.distances, reach=reach, covering_radius=delta, embedder=None).betti
             == shape.betti
         )
+
+
+@pytest.mark.parametrize("offset", [10, 100])
+def test_the_gram_formulas_error_refutes_nothing(offset):
+    from sklearn.metrics import pairwise_distances
+
+    for seed in range(3):
+        distances = pairwise_distances(datasets.circle(1000, random_state=seed).points + offset)
+        assert te.certify(distances, reach=1, covering_radius=0.2).betti == (1, 1, 0)
+
+
+def test_an_infinite_reach_allows_only_a_point():
+    ring = datasets.circle(40, "even").points
+    witness = refuted(ring, kind="points", reach=inf, covering_radius=0.08, landmarks=40)
+    assert (witness.first.betti, witness.second.betti) == ((1, 1, 0), (1, 0, 0))

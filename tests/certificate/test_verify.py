@@ -156,3 +156,29 @@ def test_an_estimate_saves_and_proves_nothing(tmp_path):
     te.certify(POLYGON).save(tmp_path / "saved.json")
     assert te.read_certificate(tmp_path / "saved.json").betti == (1, 1, 0)
     assert "claims no proof" in te.verify(tmp_path / "saved.json", POLYGON).reason
+
+
+def test_rounding_is_a_hypothesis_of_the_file(tmp_path):
+    path, lopsided = tmp_path / "saved.json", POLYGON + np.triu(np.full((24, 24), 1e-3), 1)
+    te.certify(lopsided, rounding=1e-3, reach=3.8, covering_radius=0.5).save(path)
+    assert te.verify(path, lopsided).ok
+    content = json.loads(SAMPLE.read_text())
+    content["hypotheses"] |= {"rounding": 5, "relative_rounding": "inf"}
+    path.write_text(json.dumps(content))
+    assert not te.verify(path, POLYGON).ok
+    te.certify(single := POLYGON.astype(np.float32) / 7, rounding=0, reach=0.54, covering_radius=0.08).save(
+        path
+    )
+    assert (
+        te.verify(path, single).hypotheses.rounding
+        < 1e-12
+        < te.verify(path, single, noise=0).hypotheses.rounding
+    )
+
+
+def test_a_matrix_cannot_pass_as_coordinates(tmp_path):
+    te.certify(POLYGON, kind="points", reach=1, covering_radius=0.5).save(tmp_path / "saved.json")
+    assert (
+        "for coordinates" in te.verify(tmp_path / "saved.json", POLYGON, reach=1, covering_radius=0.5).reason
+    )
+    assert te.verify(tmp_path / "saved.json", POLYGON, kind="points").ok

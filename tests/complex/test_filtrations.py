@@ -81,7 +81,7 @@ def test_a_simplex_tree_has_the_same_simplices_and_radii(rule):
 
 
 @pytest.mark.parametrize(
-    ("rule", "size", "dimension", "radius"), [("rips", 400, 2, 0.25), ("cech", 130, 7, 0.75)]
+    ("rule", "size", "dimension", "radius"), [("rips", 400, 2, 0.25), ("cech", 170, 7, 0.75)]
 )
 def test_sizes_are_estimated_within_a_quarter(rule, size, dimension, radius):
     filtered = complex_of(te.datasets.sphere(size, dimension=dimension).points, rule, 3, radius)

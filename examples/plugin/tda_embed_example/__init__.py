@@ -55,7 +55,7 @@ class Textbook:
 
     def _pairs(self, filtered: FilteredComplex, degree: int, field: int) -> Iterator[tuple[int, int]]:
         below, layer, reduced = filtered.layer(degree), filtered.layer(degree + 1), {}
-        for simplex in np.argsort(layer.radii).tolist():
+        for simplex in np.argsort(layer.radii, kind="stable").tolist():
             column = {facet: (-1) ** j % field for j, facet in enumerate(layer.facets[simplex].tolist())}
             while column and (pivot := max(column, key=lambda row: (below.radii[row], row))) in reduced:
                 factor = column[pivot] * pow(reduced[pivot][pivot], -1, field)

@@ -18,7 +18,7 @@ STEP = 1.03
 _MOST_LEVELS = 250
 _MOST_SIMPLICES = 1.5e6
 _SMOOTHING_NEIGHBOURS = 25
-_STAGES = (70_000, 180_000, 500_000)
+_STAGES = (70_000, 180_000, 600_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,9 +123,9 @@ def _affordable(
 
     # Edges that do not collapse are the slow ones, so look at the shortest before taking on more.
     lengths = np.sort(entries[np.triu(entries < inf, 1)])
-    stages = np.searchsorted(radii, lengths[[edges for edges in _STAGES if 1.5 * edges < len(lengths)]] / 2)
+    ends = [lengths[edges] / 2 if 1.2 * edges < len(lengths) else top for edges in _STAGES]
     small = 0
-    for large in sorted({*np.minimum(stages, steps - 1).tolist(), steps - 1}):
+    for large in sorted(set(np.minimum(np.searchsorted(radii, ends), steps - 1).tolist())):
         graph = collapsed_graph(entries, radii[: large + 1], budget)
         if not fits(large):
             break

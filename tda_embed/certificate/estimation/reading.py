@@ -61,6 +61,7 @@ def read(barcode: Barcode, bars: Bars, reach: float | None, covering_radius: flo
             remarks.append(
                 f"Clear features that end below radius {RIPS_RANGE * reach:.3g} are left out, as the reach demands."
             )
+        late &= ~too_short & (births > 0.6 * reach)
         real = ~too_short & (real | (notable & ~late))
         notable, ruled_out = notable & ~too_short, late & (births > RIPS_RANGE * reach)
     betti = tuple(np.bincount(bars.degrees[real], minlength=barcode.complex.max_dimension).tolist())
@@ -75,8 +76,11 @@ def read(barcode: Barcode, bars: Bars, reach: float | None, covering_radius: flo
         bar = np.flatnonzero(doubted)[evidence[doubted].argmax()]
         return f"A bar of degree {bars.degrees[bar]} from radius {births[bar]:.3g} to {deaths[bar]:.3g}"
 
+    # The last hole of a sparse surface closes so late that the cavity behind it is brief.
+    brief_cavity = (row == 2) & ~real & ~late & (births < 0.9 * first_death) & (deaths > 0.93 * first_death)
+    sparseness = start / (barcode.centre_radius or 1)
     doubt = None
-    if (unclear := relevant & notable & ~late & (ratio > 1.25)).any():
+    if (unclear := brief_cavity | (relevant & notable & ~late & (ratio > 1.25))).any():
         doubt = f"{first(unclear)} may belong to the shape or to its sampling"
     elif (rival := coarser & (ratio > np.minimum((births / (start or 1e-150)).clip(max=4) ** 1.5, 4))).any():
         doubt = f"{first(rival)} gives a second reading at a coarser scale"
@@ -84,7 +88,9 @@ def read(barcode: Barcode, bars: Bars, reach: float | None, covering_radius: flo
         doubt = "The gaps in the sample are nearly as large as its features"
     elif sum(betti) == 1 and remarks:
         doubt = "Every clear feature ends at a smaller radius than the stated reach allows"
-    elif sum(betti) == 1 and barcode.is_hollow and start > 0.55 * barcode.centre_radius:
+    elif sum(betti) == 1 and sparseness > (
+        0.3 if len(barcode.entries) < 40 else 0.55 if barcode.is_hollow else inf
+    ):
         doubt = "No feature stands out, but the sample is too sparse to rule one out"
     if doubt is None:
         return Reading((Candidate(betti, (start, stop)),), None, tuple(remarks))

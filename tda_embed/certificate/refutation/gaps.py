@@ -21,9 +21,10 @@ class Gap:
 
     def explain(self, sample: Sample) -> str:
         first, second = map(sample.name, self.pair)
+        apart = "in separate components" if self.distance == inf else f"{self.distance:.4g} apart"
         return (
-            f"Points {first} and {second} are {self.distance:.4g} apart, so the reach puts them in one piece, yet no "
-            f"chain of steps up to {self.longest_step:.4g} joins them: lower the reach or raise the covering radius."
+            f"Points {first} and {second} are {apart}: at this reach they lie in one piece, yet no chain "
+            f"of steps up to {self.longest_step:.4g} joins them, so lower the reach or raise the covering radius."
         )
 
 

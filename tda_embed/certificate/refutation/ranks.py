@@ -43,7 +43,7 @@ class Reading:
     radii: tuple[float, float]
 
     def __str__(self) -> str:
-        return f"{self.betti} on {self.landmarks} landmarks at radius {self.radii[0]:.3g}"
+        return f"{self.betti} on {self.landmarks} landmark{'s' * (self.landmarks > 1)} at radius {self.radii[0]:.3g}"
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,11 @@ class Disagreement:
             f"Two checks that both pass give {self.first} and {self.second}, "
             "so the reach is set too high, or the covering radius or the noise too low."
         )
+
+
+def convex_reading(max_degree: int) -> Reading:
+    """A shape of infinite reach is convex, and one landmark with an infinite radius passes the check."""
+    return Reading((1,) + (0,) * max_degree, 1, (inf, inf))
 
 
 def disagreement(readings: list[Reading]) -> Disagreement | None:
@@ -129,7 +134,7 @@ def _widest(stated: Interleaving, hypotheses: Hypotheses) -> tuple[Margins, list
         if reach < stated.reach and (rungs := _passing_rungs(replace(stated, reach=reach))):
             margins, wider = replace(margins, reach=reach), [rungs]
             break
-    if stated.reach == inf:  # the shape is convex, whatever the sample
+    if stated.reach == inf:  # δ then plays no part: see `convex_reading`
         return replace(margins, covering_radius=inf), wider
     most, r = largest_covering_radius(thinned, measured_rungs), delta - hypotheses.covering_radius
     for radius in (rounded_down(most / caution - r) for caution in (1.005, 1.03, 1.1)):

@@ -1,6 +1,6 @@
 """No metric fits the bounds if lo_ij > hi_ik + hi_kj for some triple."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import inf
 
@@ -17,7 +17,8 @@ from tda_embed.runtime.workers import in_threads
 
 EVERY_TRIPLE_UP_TO = 2000
 FINE_LANDMARKS = 400
-# Formulas such as arccos lose half their digits near their ends. A smaller excess than this is theirs.
+# arccos and the Gram formula lose half their digits on short distances. An excess below this fraction
+# of the long side, or of a typical distance, is theirs.
 _TOLERANCE = 1e-6
 _BLOCK = 16
 
@@ -48,7 +49,10 @@ def broken_triangle(order: FarthestPoints, uncertainty: Uncertainty) -> BrokenTr
         return None
     every_triple = sample.size <= EVERY_TRIPLE_UP_TO
     among = np.arange(sample.size) if every_triple else order.take(FINE_LANDMARKS)
-    triples = [among[found] for found in _worst(sample.among(among), uncertainty, None)]
+    entries = sample.among(among)
+    typical = float(np.median(entries[0][entries[0] < inf]))
+    uncertainty = replace(uncertainty, noise=uncertainty.noise + _TOLERANCE * typical / 3)
+    triples = [among[found] for found in _worst(entries, uncertainty, None)]
     if not every_triple:
         pivots = among[: int(np.clip(4e6 // sample.size, 8, 64))]
         rows = np.array([sample.row(index) for index in pivots])
@@ -61,7 +65,16 @@ def broken_triangle(order: FarthestPoints, uncertainty: Uncertainty) -> BrokenTr
 
 def _worst(rows: Floats, uncertainty: Uncertainty, pivots: Integers | None) -> list[Integers]:
     """Suspect triples, screened in float32. Row a belongs to column `pivots[a]`, or to column a if square."""
-    scale = float(rows.max(where=rows < inf, initial=0)) or 1.0
+    largest = float(rows.max(where=rows < inf, initial=0))
+    scale = (
+        max(
+            largest,
+            uncertainty.noise,
+            uncertainty.rounding,
+            uncertainty.cutoff if uncertainty.cutoff < inf else 0,
+        )
+        or 1.0
+    )
     lower, upper = np.empty(rows.shape, np.float32), np.empty(rows.shape, np.float32)
     for start in range(0, len(rows), _BLOCK):  # in pieces that stay in the cache
         bounds = uncertainty.bounds(rows[start : start + _BLOCK])

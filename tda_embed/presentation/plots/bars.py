@@ -78,7 +78,7 @@ def barcode(result: Certificate | Persistence, ax: Any = None) -> Any:
             rows[open_ended],
             18 + 40 * bold[open_ended],
             colour(degree),
-            ">",
+            marker=">",
             zorder=3,
         )
         last = max(int(rows.max(initial=0)), row + 4)
