@@ -1,4 +1,4 @@
-"""Whole processes through the command line, beside scripts that call the peers, and the scikit-learn layer."""
+"""The command line as whole processes, beside scripts that call the peers; and the scikit-learn layer."""
 
 import os
 import subprocess

@@ -95,7 +95,7 @@ class Proof:
             )
             return result(Status.INCONCLUSIVE, reason, persistence=theirs)
         if unbounded:
-            reason = "The check passes, but a neighbour graph only approximates geodesics: state its error as noise."
+            reason = "The check passes, but a neighbour graph is not exact: state its error as noise."
             return result(Status.ESTIMATED, reason, persistence=theirs, betti=betti)
         reason = (
             f"The interleaving closes (σ′₂ = {attempt.rungs[1].sigma_prime:.4g} < α = {hypotheses.reach:g}), "

@@ -177,7 +177,7 @@ class Certificate:
             engine=self.persistence.engine if self.betti else "none",
             rungs=self.rungs,
             landmarks=self.landmarks,
-            coordinates=self.embedding and self.embedding.points,
+            coordinates=None if self.embedding is None else self.embedding.points,
         ).save(path)
 
     def report(self, path: str | os.PathLike[str], title: str = "Topology of a sample") -> None:

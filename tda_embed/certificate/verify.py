@@ -84,7 +84,7 @@ def verify(
             stated.noise if noise is None else noise,
             stated.relative_noise if relative_noise is None else relative_noise,
         )
-        # The file's rounding is one of its hypotheses, but may not undercut the data's once the noise is pinned.
+        # The file's rounding is a hypothesis too, but may not undercut the data's once the noise is pinned.
         if rounding is None and (noise is None or stated.rounding > sample.rounding):
             uncertainty = replace(
                 uncertainty, rounding=stated.rounding, relative_rounding=stated.relative_rounding

@@ -80,7 +80,13 @@ class Persistence:
 
     def __repr__(self) -> str:
         bars = ", ".join(f"{len(bars)} in degree {degree}" for degree, bars in enumerate(self._computed[1]))
-        return f"Persistence({self.filtration} over {field_name(self.field)} to radius {self.max_radius:g}: {bars})"
+        return f"<{self.heading}: {bars}>"
+
+    @property
+    def heading(self) -> str:
+        return (
+            f"Persistence of {self.filtration!r} over {field_name(self.field)} to radius {self.max_radius:g}"
+        )
 
 
 def field_name(field: int) -> str:

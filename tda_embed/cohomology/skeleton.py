@@ -38,7 +38,7 @@ class Skeleton:
 
         roots = np.unique(connected_components(self._graph(), directed=False)[1], return_index=True)[1]
         distances, parents = self.trees(roots)
-        return parents[distances.argmin(axis=0), np.arange(self.size)]
+        return np.asarray(parents[distances.argmin(axis=0), np.arange(self.size)])
 
     def periods(self, parents: Integers) -> Integers:
         """For each edge, the cocycles summed around the loop that it closes in the tree."""

@@ -65,7 +65,7 @@ class FilteredComplex:
             if 1 < len(vertices) <= max_dimension + 1 and not radius > graph.max_radius:
                 listed[len(vertices) - 1][tuple(sorted(map(int, vertices)))] = radius
         built = cls(graph, max_dimension, "listed")
-        places = {(vertex,): vertex for vertex in range(graph.size)}
+        places: dict[tuple[int, ...], int] = {(vertex,): vertex for vertex in range(graph.size)}
         for dimension in range(1, max_dimension + 1):
             order, below = sorted(listed[dimension]), built.layer(dimension - 1)
             try:

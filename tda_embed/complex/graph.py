@@ -61,7 +61,7 @@ class Graph:
 
     def restricted(self, vertices: Booleans) -> "Graph":
         """Only the edges among some vertices. The others stay, isolated."""
-        return self.with_edges(vertices[self.edges].all(axis=1))
+        return self.with_edges(vertices[self.edges[:, 0]] & vertices[self.edges[:, 1]])
 
     def with_edges(self, kept: Booleans) -> "Graph":
         return replace(self, edges=self.edges[kept], lengths=self.lengths[kept])

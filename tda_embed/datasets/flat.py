@@ -1,7 +1,7 @@
 """Flat shapes: a box whose sides are free or glued. The parameters are lengths along the box."""
 
 from abc import abstractmethod
-from functools import cached_property
+from functools import cached_property, partial
 from math import inf, isqrt, pi
 from typing import ClassVar
 
@@ -119,28 +119,26 @@ def flat_torus(size: int, sampling: Sampling = "random", random_state: int = 0) 
     def grid() -> Floats:
         return np.indices((side, side)).reshape(2, -1).T * (2 * pi / side)
 
-    def uniform(generator: np.random.Generator, count: int) -> Shape:
-        return _scatter(_Torus, generator, count, 1.0, (1, 2, 1))
-
+    uniform = partial(_scatter, _Torus, 1.0, (1, 2, 1))
     return draw(uniform, size, sampling, random_state, grid if side**2 == size else None)
 
 
 def klein_bottle(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
-    """A flat Klein bottle, placed in seven dimensions."""
-    return draw(lambda *how: _scatter(_KleinBottle, *how, 0.99, (1, 2, 1)), size, sampling, random_state)
+    """A flat Klein bottle, placed in seven dimensions. Its reach of 1 was found numerically."""
+    return draw(partial(_scatter, _KleinBottle, 0.99, (1, 2, 1)), size, sampling, random_state)
 
 
 def swiss_roll(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
     """The roll (t cos t, h, t sin t) for t in [1.5π, 4.5π] and h in [0, 21]."""
-    return draw(lambda *how: _scatter(_SwissRoll, *how, 3.0, (1, 0, 0)), size, sampling, random_state)
+    return draw(partial(_scatter, _SwissRoll, 3.0, (1, 0, 0)), size, sampling, random_state)
 
 
 def _scatter(
     surface: type[_Rectangle],
-    generator: np.random.Generator,
-    count: int,
     reach: float,
     betti: tuple[int, ...],
+    generator: np.random.Generator,
+    count: int,
 ) -> Shape:
     width, height = surface.sides
     return surface(generator.random((count, 2)) * (width, height), reach, betti, 2, width * height)

@@ -28,7 +28,8 @@ class _ProjectiveSpace(Shape):
     def points(self) -> Floats:
         """The Veronese embedding."""
         first, second = np.triu_indices(self.dimension + 1)
-        return self.parameters[:, first] * self.parameters[:, second] * np.where(first == second, 0.5**0.5, 1)
+        weights = np.where(first == second, 0.5**0.5, 1)
+        return np.asarray(weights * self.parameters[:, first] * self.parameters[:, second])
 
     def distances_from(self, rows: slice) -> Floats:
         angles = _angles(self.parameters[rows], self.parameters)
@@ -62,7 +63,9 @@ def projective_plane(size: int, sampling: Sampling = "random", random_state: int
     return projective_space(size, sampling, random_state, dimension=2)
 
 
-def projective_space(size: int, sampling: Sampling = "random", random_state: int = 0, dimension: int = 3) -> Shape:
+def projective_space(
+    size: int, sampling: Sampling = "random", random_state: int = 0, dimension: int = 3
+) -> Shape:
     """Real projective space. In dimension 3 it is SO(3), and the parameters are unit quaternions."""
     betti = tuple(int(degree <= dimension) for degree in range(max(dimension, 2) + 1))
 

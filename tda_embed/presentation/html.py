@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader
 
 from tda_embed import __version__
-from tda_embed.cohomology.diagrams import Persistence, field_name
+from tda_embed.cohomology.diagrams import Persistence
 from tda_embed.errors import BudgetError
 from tda_embed.presentation.text import facts, headline
 from tda_embed.runtime.files import write_atomically
@@ -41,8 +41,7 @@ def persistence_card(persistence: Persistence) -> str:
         longest = sorted(bars.tolist(), key=lambda bar: bar[0] - bar[1])[:3]
         spans = ", ".join(f"{birth:.3g} to {death:.3g}" for birth, death in longest)
         rows.append((f"Degree {degree}", f"{len(bars)} bars" + f"; the longest: {spans}" * bool(spans)))
-    title = f"{persistence.filtration} persistence over {field_name(persistence.field)}, up to radius {persistence.max_radius:g}"
-    return card(title, rows)
+    return card(persistence.heading, rows)
 
 
 def write_report(certificate: "Certificate", path: str | os.PathLike[str], title: str) -> None:

@@ -148,7 +148,8 @@ def test_import_and_help_load_nothing_heavy():
 
 def test_the_main_job_loads_no_peer_and_is_silent_in_a_pipe():
     done = run_python(
-        "import sys, tda_embed as te; from tda_embed.runtime import progress; progress.SECONDS_BEFORE_A_BAR = 0;"
+        "import sys, tda_embed as te; from tda_embed.runtime import progress;"
+        "progress.SECONDS_BEFORE_A_BAR = 0;"
         "te.certify(te.datasets.sphere(300).distances, reach=1, covering_radius=0.45); print(*sys.modules)"
     )
     assert not {"cvxpy", "ripser", "sklearn", "matplotlib"} & set(done.stdout.split())

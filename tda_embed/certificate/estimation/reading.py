@@ -59,7 +59,7 @@ def read(barcode: Barcode, bars: Bars, reach: float | None, covering_radius: flo
         too_short = bars.deaths < 0.9 * RIPS_RANGE * reach
         if (real & too_short).any():
             remarks.append(
-                f"Clear features that end below radius {RIPS_RANGE * reach:.3g} are left out, as the reach demands."
+                f"The reach rules out clear features that end below radius {RIPS_RANGE * reach:.3g}."
             )
         late &= ~too_short & (births > 0.6 * reach)
         real = ~too_short & (real | (notable & ~late))

@@ -24,7 +24,8 @@ class Gap:
         apart = "in separate components" if self.distance == inf else f"{self.distance:.4g} apart"
         return (
             f"Points {first} and {second} are {apart}: at this reach they lie in one piece, yet no chain "
-            f"of steps up to {self.longest_step:.4g} joins them, so lower the reach or raise the covering radius."
+            f"of steps up to {self.longest_step:.4g} joins them, "
+            "so lower the reach or raise the covering radius."
         )
 
 

@@ -43,7 +43,8 @@ class Reading:
     radii: tuple[float, float]
 
     def __str__(self) -> str:
-        return f"{self.betti} on {self.landmarks} landmark{'s' * (self.landmarks > 1)} at radius {self.radii[0]:.3g}"
+        plural = "s" * (self.landmarks > 1)
+        return f"{self.betti} on {self.landmarks} landmark{plural} at radius {self.radii[0]:.3g}"
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ class _Scene:
     diagrams: list[Floats]
     counted: list[Booleans]
     end: float
-    marks: list[tuple[str, str, tuple[float, ...]]]
+    marks: list[tuple[str, str, tuple[float, float]]]
     status: str
 
     @classmethod
