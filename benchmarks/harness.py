@@ -1,5 +1,7 @@
 """Time and peak memory of a call, and the table that they go into."""
 
+import ctypes
+import gc
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,6 +27,8 @@ def measure(call: Callable[[], Any], repeats: int = 3, patience: float = 3.0) ->
     """
     resettable = (_PROCESS / "clear_refs").exists()
     if resettable:
+        gc.collect()
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)  # or freed memory would hide the rise
         (_PROCESS / "clear_refs").write_text("5")
     before = _peak_megabytes() if resettable else nan
     times: list[float] = []

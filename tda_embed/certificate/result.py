@@ -134,14 +134,14 @@ class Certificate:
         return named_components(self.over(2).ring, dimension, self.landmarks.tolist())
 
     def circular_coordinates(self) -> Floats:
-        """One angle in [0, 2π) per input point and integral class of degree 1. Torsion gives a warning."""
+        """An angle in [0, 2π) per input point and integral class of degree 1. Torsion gives a warning."""
         loops, first = self._answer()[1:2], self.rungs[0]
         classes = self._classes if self.field == 0 else Classes(self.complex, first.sigma, 0)
         angles = circular_coordinates(classes, self.sample, self.landmarks, first.sigma_double_prime)
         if torsion := loops[0] - angles.shape[1]:
             warnings.warn(
-                f"{torsion} of the {loops[0]} degree-1 classes over Z/{self.field} come from torsion, as in the "
-                "projective plane. They do not lift to the integers, so no angle belongs to them.",
+                f"{torsion} of the {loops[0]} degree-1 classes over Z/{self.field} come from torsion, "
+                "as in the projective plane. They do not lift to the integers, so no angle belongs to them.",
                 stacklevel=2,
             )
         return angles

@@ -14,7 +14,7 @@ from tda_embed.runtime.progress import task
 _SMALL_SAMPLE = 400
 # An embedding falls a little short of the ideal one, and a failed solve costs more than a few landmarks.
 _HEADROOM = 0.04
-_LARGE_COMPLEX = 3e6
+_LARGE_COMPLEX = 8e6
 
 
 def search(order: FarthestPoints, hypotheses: Hypotheses, route: Route) -> Attempt:

@@ -85,7 +85,8 @@ def verify(
             stated.relative_noise if relative_noise is None else relative_noise,
         )
         # The file's rounding is a hypothesis too, but may not undercut the data's once the noise is pinned.
-        if rounding is None and (noise is None or stated.rounding > sample.rounding):
+        coarser = stated.rounding >= sample.rounding and stated.relative_rounding >= sample.relative_rounding
+        if rounding is None and (noise is None or coarser):
             uncertainty = replace(
                 uncertainty, rounding=stated.rounding, relative_rounding=stated.relative_rounding
             )

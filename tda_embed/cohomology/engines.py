@@ -1,5 +1,6 @@
 """The protocol for persistence engines, and the built-in ones. Each converts its library's units to radii."""
 
+import sys
 from dataclasses import replace
 from importlib.util import find_spec
 from math import comb
@@ -14,10 +15,10 @@ from tda_embed.complex.graph import Graph
 from tda_embed.errors import InputError
 from tda_embed.runtime.workers import interruptibly
 
-# Up to here listing every simplex beats importing a library that does without.
-_FEW_SIMPLICES = 60_000
-# From here a library call may outlast two seconds.
-_MANY_SIMPLICES = 2e7
+# Up to here listing every simplex is quicker than a library that does without, once that is imported or not.
+_FEW_SIMPLICES = {True: 3000, False: 300_000}
+# A library call that may last longer than this runs in a worker, so that Ctrl-C can stop it.
+_LONG_SECONDS = 1.5
 
 
 class Engine(Protocol):
@@ -72,19 +73,17 @@ class Gudhi:
 
 def quickest(filtered: FilteredComplex, field: int) -> tuple[str, FilteredComplex]:
     """The best built-in engine, and a complex with the same diagrams for it to work on."""
-    if (
-        filtered.rule != "rips"
-        or filtered.max_dimension < 2
-        or sum(filtered.estimated_sizes) < _FEW_SIMPLICES
-    ):
+    few = _FEW_SIMPLICES["sklearn" in sys.modules]
+    if filtered.rule != "rips" or filtered.max_dimension < 2 or sum(filtered.estimated_sizes) < few:
         return "native", filtered
-    filtered = FilteredComplex(filtered.graph.before_coning(), filtered.max_dimension, "rips")
+    if (graph := filtered.graph.before_coning()) is not filtered.graph:
+        filtered = FilteredComplex(graph, filtered.max_dimension, "rips")
     if filtered.max_dimension > 2 and find_spec("gudhi"):
         _require_implicit(filtered)  # a collapse may remove nothing, and takes long to find that out
         long = filtered.estimated_sizes[2] > 1e7
         graph = interruptibly("Collapsing edges", _collapse, filtered.graph, long=long)
         filtered = FilteredComplex(graph, filtered.max_dimension, "rips")
-    if sum(filtered.estimated_sizes) < _FEW_SIMPLICES or Ripser().obstacle(filtered, 2):
+    if sum(filtered.estimated_sizes) < few or Ripser().obstacle(filtered, 2):
         return "native", filtered
     return other_than("native", filtered, field), filtered
 
@@ -112,7 +111,7 @@ def _require_implicit(filtered: FilteredComplex) -> None:
 def _is_long(filtered: FilteredComplex) -> bool:
     _require_implicit(filtered)
     sizes = filtered.estimated_sizes
-    return sizes[-1] / 8 + 8 * sizes[-2] > _MANY_SIMPLICES
+    return 5e-7 * sizes[-2] + 2e-9 * sizes[-1] > _LONG_SECONDS
 
 
 def _collapse(graph: Graph) -> Graph:

@@ -158,22 +158,25 @@ class FilteredComplex:
         arrays = (layer.vertices, layer.facets, layer.last, layer.radii, child_starts)
         edges = (self.graph.starts, self._layers[1].last, self.graph.lengths**2)
 
-        def list_span(span: tuple[int, int]) -> list[Any]:
-            room = candidates[span[1]] - candidates[span[0]]
-            out = (
-                np.empty((room, len(self._layers) + 1), np.int32),
-                np.empty(room, np.int32),
-                np.empty(room),
-            )
-            count = list_children(span, arrays, edges, float(self.graph.max_radius), self.rule == "cech", out)
-            return [array[:count].copy() for array in out]
+        def empty(room: int) -> tuple[Any, Any, Any]:
+            return np.empty((room, len(self._layers) + 1), np.int32), np.empty(room, np.int32), np.empty(room)
 
-        pieces, sizes = [], [*map(len, self._layers), 0]
-        with task(f"Listing simplices of dimension {len(self._layers)}", len(cuts)) as advance:
+        def list_span(span: tuple[int, int]) -> list[Any]:
+            out = empty(candidates[span[1]] - candidates[span[0]])
+            count = list_children(span, arrays, edges, float(self.graph.max_radius), self.rule == "cech", out)
+            return [array[:count] for array in out]
+
+        sizes, filled = [*map(len, self._layers)], 0
+        whole = empty(int(min(candidates[-1], 1.3 * self.estimated_sizes[len(sizes)])))
+        with task(f"Listing simplices of dimension {len(sizes)}", len(cuts)) as advance:
             for piece in in_threads(list_span, list(pairwise([*cuts, len(layer)]))):
-                pieces.append(piece)
-                sizes[-1] += len(piece[0])
-                self._require(sizes)  # the estimate is random, and can be low
+                start, filled = filled, filled + len(piece[0])
+                self._require([*sizes, filled])  # the estimate is random, and can be low
+                if filled > len(whole[0]):
+                    whole, old = empty(min(candidates[-1], 2 * filled)), whole
+                    for target, source in zip(whole, old, strict=True):
+                        target[:start] = source[:start]
+                for target, source in zip(whole, piece, strict=True):
+                    target[start:filled] = source
                 advance()
-        facets, last, radii = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
-        return Layer(facets, last, radii, layer)
+        return Layer(whole[0][:filled], whole[1][:filled], whole[2][:filled], layer)

@@ -36,9 +36,12 @@ class Graph:
 
     @classmethod
     def of_matrix(cls, matrix: Floats, max_radius: float, points: Floats | None, budget: Budget) -> "Graph":
-        near = np.triu(_within(matrix, max_radius), 1)
-        _require(budget, int(near.sum()))
-        return cls(len(matrix), np.argwhere(near).astype(np.int32), matrix[near], max_radius, points, budget)
+        near = _within(matrix, max_radius) & ~np.tri(len(matrix), dtype=bool)
+        _require(budget, int(np.count_nonzero(near)))
+        places = np.flatnonzero(near)
+        edges = np.empty((len(places), 2), np.int32)
+        np.divmod(places, len(matrix), edges[:, 0], edges[:, 1], casting="unsafe")
+        return cls(len(matrix), edges, np.take(matrix, places), max_radius, points, budget)
 
     @classmethod
     def of_sample(cls, sample: Sample, max_radius: float, budget: Budget) -> "Graph":
@@ -64,10 +67,10 @@ class Graph:
         return self.with_edges(vertices[self.edges[:, 0]] & vertices[self.edges[:, 1]])
 
     def with_edges(self, kept: Booleans) -> "Graph":
-        return replace(self, edges=self.edges[kept], lengths=self.lengths[kept])
+        return replace(self, edges=self.edges.compress(kept, axis=0), lengths=self.lengths[kept])
 
     def before_coning(self) -> "Graph":
-        """Cut where one vertex is next to all. The Rips complex is a cone from there on, so no bar is lost."""
+        """Cut where one vertex is next to all. From there on the Rips complex is a cone, with no bars."""
         universal = np.bincount(self.edges.ravel(), minlength=self.size) == self.size - 1
         if not universal.any():
             return self

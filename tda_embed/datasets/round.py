@@ -29,7 +29,8 @@ class _ProjectiveSpace(Shape):
         """The Veronese embedding."""
         first, second = np.triu_indices(self.dimension + 1)
         weights = np.where(first == second, 0.5**0.5, 1)
-        return np.asarray(weights * self.parameters[:, first] * self.parameters[:, second])
+        products: Floats = weights * self.parameters[:, first] * self.parameters[:, second]
+        return products
 
     def distances_from(self, rows: slice) -> Floats:
         angles = _angles(self.parameters[rows], self.parameters)

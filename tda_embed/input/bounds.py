@@ -48,8 +48,14 @@ class Uncertainty:
     def bounds(self, entries: Floats) -> Bounds:
         """For entries between distinct points. Both bounds rise with the entry."""
         known = entries if self.cutoff == inf else np.where(entries == inf, self.cutoff, entries)
-        lower = np.maximum(known * (1 - SLACK) - self._error(known), 0) / (1 + self.relative_noise)
-        upper = (entries * (1 + SLACK) + self._error(entries)) / (1 - self.relative_noise)
+        error = self._error(entries)
+        lower, upper = np.asarray(known * (1 - SLACK)), np.asarray(entries * (1 + SLACK))
+        lower -= error
+        upper += error
+        np.maximum(lower, 0, out=lower)
+        if self.relative_noise:
+            lower /= 1 + self.relative_noise
+            upper /= 1 - self.relative_noise
         return Bounds(entries, lower, upper)
 
     @property
@@ -60,8 +66,8 @@ class Uncertainty:
     def _error(self, entries: Floats) -> Floats | float:
         if self.kind == "points":
             return 2 * self.displacement * (1 + SLACK)
-        rounding: Floats | float = self.rounding
-        if self.relative_rounding < inf:
-            with np.errstate(invalid="ignore"):  # 0 × ∞, which fmin passes over
-                rounding = np.fmin(rounding, self.relative_rounding * entries)
-        return (self.noise + rounding) * (1 + SLACK)
+        if self.relative_rounding == inf:
+            return (self.noise + self.rounding) * (1 + SLACK)
+        if self.relative_rounding < SLACK / 100:  # float64, which the slack covers
+            return self.noise * (1 + SLACK)
+        return (self.noise + np.minimum(self.rounding, self.relative_rounding * entries)) * (1 + SLACK)

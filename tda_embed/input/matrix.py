@@ -53,7 +53,8 @@ class Matrix(Distances):
         return row
 
     def among(self, indices: Integers) -> Floats:
-        block = self._rows[np.ix_(indices, indices)]
+        whole = np.array_equal(indices, np.arange(self.size))  # a plain copy is several times quicker
+        block = self._rows.copy() if whole else self._rows[np.ix_(indices, indices)]
         return tidy_block(block) if self.dust else block.astype(np.float64, copy=False)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:

@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 # Follows CPU affinity and NUMBA_NUM_THREADS, which joblib lowers inside its workers.
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 
+_idle_workers: list[Any] = []
+
 
 def in_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """`map` over all cores, in order. Ctrl-C waits for the running items only, so keep each short."""
@@ -32,18 +34,24 @@ def interruptibly(label: str, function: Callable[..., Result], *arguments: Any, 
     """Call a library that ignores Ctrl-C. If it will be `long`, do so in a process that can be killed."""
     if not long:
         return function(*arguments)
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(max_workers=1)
+    pool = _idle_workers.pop() if _idle_workers else _new_worker()
     try:
         future = pool.submit(function, *arguments)
         with task(label) as advance:
             while not wait([future], timeout=0.25).done:
                 advance()
         result: Result = future.result()
-        return result
-    finally:
+    except BaseException:
         pool.shutdown(wait=False, kill_workers=True)
+        raise
+    _idle_workers.append(pool)  # kept for a minute, so that the next call need not import its library again
+    return result
+
+
+def _new_worker() -> Any:
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(max_workers=1, timeout=60)
 
 
 def supervised(

@@ -88,7 +88,7 @@ def test_rips_works_without_gudhi(monkeypatch):
 def test_a_long_library_call_gives_the_same_from_its_worker(monkeypatch):
     distances = te.datasets.sphere(40).distances
     expected = te.persistence(distances, engine="native").diagrams
-    monkeypatch.setattr(engines, "_MANY_SIMPLICES", 0)
+    monkeypatch.setattr(engines, "_LONG_SECONDS", 0)
     assert_same_diagrams(te.persistence(distances, engine="ripser").diagrams, expected)
 
 

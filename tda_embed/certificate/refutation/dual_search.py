@@ -10,12 +10,14 @@ from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.refutation.stress import DualBound, dual_bound, not_euclidean
 from tda_embed.complex.graph import euclidean_distances
 from tda_embed.embedding import Embedding, Program, solve
+from tda_embed.embedding.blas import blas_threads_for
 from tda_embed.input.bounds import Bounds, least_chord
 from tda_embed.landmarks import FarthestPoints
 
 _LANDMARKS = 64
 
 
+@blas_threads_for(_LANDMARKS)
 def find_dual_bound(order: FarthestPoints, attempt: Attempt) -> DualBound | None:
     """From the certificate's own embedding, and from each component of the first landmarks."""
     hypotheses = attempt.hypotheses
