@@ -126,7 +126,7 @@ def _collapse(graph: Graph) -> Graph:
 def _run_ripser(filtered: FilteredComplex, field: int) -> list[Floats]:
     from ripser import ripser
 
-    # ripser rounds to float32. It gets consecutive float32 numbers in place of the lengths, and loses nothing.
+    # ripser rounds to float32, so it gets consecutive float32 numbers in place of the lengths.
     lengths, ranks = np.unique(np.append(filtered.graph.lengths, 0), return_inverse=True)
     codes = (
         np.append(0, np.arange(1, len(lengths)) + np.float32(1).view(np.int32))
@@ -151,6 +151,6 @@ def _run_gudhi_rips(filtered: FilteredComplex, field: int) -> list[Floats]:
 
 def _run_gudhi_tree(filtered: FilteredComplex, field: int) -> list[Floats]:
     tree: Any = filtered.to_simplex_tree()
-    # GUDHI leaves out the tree's top degree, which is right only if the tree reaches the dimension of the cut.
+    # GUDHI leaves out the tree's top degree, which is right only if the tree was cut off there.
     tree.compute_persistence(field, persistence_dim_max=tree.dimension() < filtered.max_dimension)
     return [tree.persistence_intervals_in_dimension(degree) for degree in range(filtered.max_dimension)]
