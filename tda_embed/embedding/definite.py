@@ -1,20 +1,22 @@
 """A proof, valid in exact arithmetic, that a weighted Laplacian is positive semidefinite.
 
-A floating-point Cholesky factorisation that runs to its end is the exact one of a nearby matrix: after
-scaling to a unit diagonal, within about n(n + 1)·u in norm, for unit roundoff u. So the diagonal is first
-lowered by 2(n + 2)²·u·Σ_j|w_ij|, which also covers the rounding of its own sums.
+A floating-point Cholesky factor L of A has L·Lᵀ = A + E with |E| ≤ k·u·|L|·|L|ᵀ, where u is the unit roundoff
+and k a little over the bandwidth. A symmetric matrix is at most the diagonal matrix of its absolute row
+sums. So if A's diagonal was lowered beforehand by those sums, and by its own rounding, the original is
+positive semidefinite. The sums are guessed first, and checked once L is known.
 """
 
 import numpy as np
 from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dpotrf
 
-from tda_embed.arrays import Floats
+from tda_embed.arrays import Floats, Integers
 from tda_embed.embedding.graphs import roots
 from tda_embed.embedding.program import Stress
 
-ROUNDING = float(np.finfo(np.float64).eps)
-PANEL = 384
+ROUNDING = float(np.finfo(np.float64).eps)  # 2u
+PANEL = 256
+GROWTH = 32  # the first guess at a row sum of |L|·|L|ᵀ, over that of |A|
 
 
 def is_stress(size: int, stress: Stress) -> bool:
@@ -22,28 +24,65 @@ def is_stress(size: int, stress: Stress) -> bool:
     first, second, weights = (array[stress.weights != 0] for array in stress)
     if not np.isfinite(weights).all():
         return False
-    margin = (size + 2) ** 2 * ROUNDING * abs(weights)
-    diagonal = np.bincount(first, weights - margin, size) + np.bincount(second, weights - margin, size)
     # The form ignores a shift of each connected part, so one point of each may be held at 0.
     free = roots(size, first, second) != np.arange(size)
-    place, inner = np.cumsum(free) - 1, free[first] & free[second]
+    inner, kept = free[first] & free[second], np.flatnonzero(free)
+    if size > 2 * PANEL:
+        order = _banded_order(size, first, second)
+        kept = order[free[order]]
+    place = np.zeros(size, dtype=np.int64)
+    place[kept] = np.arange(len(kept))
     ends = place[first[inner]], place[second[inner]]
-    rows, columns, entries = np.maximum(*ends), np.minimum(*ends), -weights[inner]
-    diagonal = diagonal[free]
-    # Panels hold the lower triangle only, stop at the first failure, and let Ctrl-C through.
-    panels: list[Floats] = []
+    rows, columns = np.maximum(*ends), np.minimum(*ends)
+    diagonal, magnitudes = (
+        (np.bincount(first, each, size) + np.bincount(second, each, size))[kept]
+        for each in (weights, abs(weights))
+    )
+    error = 0.51 * ROUNDING * ((rows - columns).max(initial=0) + 8)
+    guess = GROWTH * magnitudes
+    for _ in range(2):
+        # A diagonal entry is the sum of at most twice the bandwidth of terms.
+        sums = _factor_row_sums(diagonal - error * (guess + 2 * magnitudes), rows, columns, -weights[inner])
+        if sums is None:
+            return False
+        if (sums <= guess).all():
+            return True
+        guess = 2 * sums
+    return False
+
+
+def _banded_order(size: int, first: Integers, second: Integers) -> Integers:
+    from scipy.sparse import csr_matrix
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    return np.asarray(reverse_cuthill_mckee(csr_matrix((np.ones(len(first)), (first, second)), (size, size))))
+
+
+def _factor_row_sums(diagonal: Floats, rows: Integers, columns: Integers, entries: Floats) -> Floats | None:
+    """The row sums of |L|·|L|ᵀ, or None if the factorisation fails.
+
+    It takes a panel of columns at a time, down to the last row that can fill in, so Ctrl-C is heard.
+    """
+    reaching: list[tuple[int, Floats]] = []  # earlier panels, and the rows at which they end
+    end, sums = 0, np.zeros(len(diagonal))
     for start in range(0, len(diagonal), PANEL):
         width = min(PANEL, len(diagonal) - start)
-        panel = np.zeros((len(diagonal) - start, width))
         inside = (columns >= start) & (columns < start + width)
+        end = max(end, start + width, int(rows[inside].max(initial=0)) + 1)
+        panel = np.zeros((end - start, width))
         panel[rows[inside] - start, columns[inside] - start] = entries[inside]
         np.fill_diagonal(panel[:width], diagonal[start : start + width])
-        for earlier in panels:
-            below = earlier[-len(panel) :]
-            panel -= below @ below[:width].T
-        upper, failure = dpotrf(panel[:width].T, lower=False, clean=False, overwrite_a=True)
+        reaching = [(last, earlier) for last, earlier in reaching if last > start]
+        for last, earlier in reaching:
+            below = earlier[start - last :]
+            panel[: len(below), : len(below)] -= below @ below[:width].T
+        upper, failure = dpotrf(panel[:width].T, lower=False, overwrite_a=True)
         if failure or not np.isfinite(upper.diagonal()).all():
-            return False
+            return None
+        panel[:width] = upper.T
         if len(panel) > width:
-            panels.append(dtrsm(1.0, upper, panel[width:].T, trans_a=True, overwrite_b=True).T)
-    return True
+            panel[width:] = dtrsm(1.0, upper, panel[width:].T, trans_a=True).T
+            reaching.append((end, panel))
+        absolute = abs(panel)
+        sums[start:end] += absolute @ absolute.sum(axis=0)
+    return sums

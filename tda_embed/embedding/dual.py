@@ -8,7 +8,7 @@ where a far pair has only its floor, and may not have w > 0. The least t that al
 import numpy as np
 
 from tda_embed.arrays import Floats
-from tda_embed.embedding.definite import ROUNDING, is_stress
+from tda_embed.embedding.definite import GROWTH, ROUNDING, is_stress
 from tda_embed.embedding.graphs import roots
 from tda_embed.embedding.program import Program, Stress
 
@@ -61,26 +61,29 @@ class Repair:
         keys, where = np.unique(multipliers.first * size + multipliers.second, return_inverse=True)
         weights = np.bincount(where, multipliers.weights).astype(np.float64)
         self._merged = merged = Stress(keys // size, keys % size, weights)
-        self._squares, self._floors = _limits(program, merged)
-        near = self._squares > 0
+        self._squares, self._floors = squares, _ = _limits(program, merged)
+        # Rounding lets one factorisation span only so many scales: those from the longest loaded pair down.
+        loads = abs(weights) * squares
+        longest = squares.max(where=loads * len(loads) > 1e-6 * loads.sum(), initial=0)
+        shortest = longest * 100 * GROWTH * size * ROUNDING
+        near = (squares > 0) & (squares <= 100 * longest)
+        self._tension = np.zeros(len(near))
+        self._tension[near] = 1 / np.maximum(squares[near], shortest)
         # Nothing holds two parts of the near graph together, so nothing may push them apart.
         part = roots(size, merged.first[near], merged.second[near])
-        merged.weights[part[merged.first] != part[merged.second]] = 0
-        # A weight of the order of 1/d² on a near-duplicate would drown the others in rounding. Unless the
-        # pair matters in itself, a far smaller one ties its ends together just as well.
-        masses, longest = abs(merged.weights) * self._squares, self._squares.max(initial=0)
-        tied = near & (self._squares < 1e-8 * longest) & (masses < 1e-2 * masses.sum())
+        weights[part[merged.first] != part[merged.second]] = 0
+        # A near-duplicate only passes forces on, and a modest weight ties its ends as well as a huge one.
+        tied = near & (squares < min(shortest, 1e-8 * longest)) & (loads < 0.01 * loads.sum())
         if tied.any():
-            merged.weights[tied] = 1e5 * masses.sum() / (longest * near.sum())
+            weights[tied] = 1e5 * loads.sum() / (longest * near.sum())
         self.estimate = _root(merged.weights, self._squares, self._floors)
 
     def proving(self, goal: float) -> Stress | None:
         """A stress whose bound is at least `goal`, if all the tension that this allows is enough."""
-        first, second, weights = self._merged
+        (first, second, weights), tension = self._merged, self._tension
         surplus, _ = _surplus(weights, self._squares, self._floors, goal)
-        if surplus <= 0 or not self._squares.any():
+        if surplus <= 0 or not tension.any():
             return None
-        tension = (self._squares > 0) / np.maximum(self._squares, 1e-6 * self._squares.max())
         stress = Stress(first, second, weights + surplus / ((1 + goal) * (tension @ self._squares)) * tension)
         return stress if is_stress(self._size, stress) else None
 

@@ -12,7 +12,7 @@ import numpy as np
 from tda_embed.arrays import Floats, Integers
 from tda_embed.runtime.compiled import kernel
 
-EDGES_PER_VERTEX = 12
+EDGES_PER_VERTEX = 16
 
 
 class Factor(NamedTuple):

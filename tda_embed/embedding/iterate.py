@@ -23,10 +23,11 @@ WATCHED_STRAIN = 0.8
 WATCHED_CLEARANCE = 1.1
 QUOTA = 16
 # The preconditioner's weights for a constraint that carries no load, and for an axis along which none lies.
-IDLE_WEIGHT = 0.3
+IDLE_WEIGHT = 0.4
 LEAST_AXIS_WEIGHT = 0.03
 GROUND = 0.1  # ties each point weakly to where it is, so that loose parts do not wander
-SHAKE = 0.5
+SHAKE = 0.3
+SHARED_PENALTY = 0.45
 WORK_PER_TURN = 10**9  # in pairs × axes × steps: under a second, so that Ctrl-C is heard
 
 
@@ -83,10 +84,10 @@ class Iterate:
         if not len(lengths):
             return
         rounds = max(1, min(rounds, WORK_PER_TURN // ((len(lengths) + 50 * size) * width * steps)))
-        # Short pairs end up with small multipliers, and a full penalty would only make them stiff.
-        penalties = np.sqrt(np.clip(lengths / lengths[: nears or None].mean(), 1e-3, 2))
-        # The multipliers sum to 1, so each penalty must fall about as fast as their number grows.
-        penalties *= penalty / (max(nears, 1) ** 0.75 * (5 * size) ** 0.25)
+        # Each penalty follows its multiplier, so that every multiplier moves at the same relative rate. The
+        # rest is shared out, with less for short pairs: they end up with small multipliers.
+        shares = np.sqrt(np.clip(lengths / lengths[: nears or None].mean(), 1e-3, 2)) / max(nears, 1)
+        penalties = (abs(working.mean) + SHARED_PENALTY * shares) * (penalty / max(1, self.level))
         weights = np.where(working.mean != 0, 1, IDLE_WEIGHT if self.turns else 1) * penalties / lengths**2
         self._padded -= self._padded.mean(axis=0)
         ground = np.full(size, GROUND * penalties.mean() * size / np.vdot(self._padded, self._padded))

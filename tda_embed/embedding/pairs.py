@@ -48,9 +48,9 @@ class Survey:
 
     @property
     def best_distortion(self) -> float:
-        """t after that scaling."""
+        """t after that scaling, or more if it inflates the whole to mend near pairs that have collapsed."""
         square = self.best_scale**2
-        return max(square * self.greatest - 1, 1 - square * self.least) if square < inf else inf
+        return max(square * max(self.greatest, 0.5) - 1, 1 - square * self.least) if square < inf else inf
 
     def rescale(self, points: Floats) -> Floats:
         """The surveyed points at that scale. If a pair coincides, no scale helps."""

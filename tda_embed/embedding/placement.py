@@ -1,7 +1,7 @@
 """Coordinates for new points, from their distances to embedded ones.
 
-A new point starts as the affine combination of its nearest anchors that best explains those distances,
-which is exact for Euclidean data. Damped Gauss–Newton steps then reduce Σ (|x − x_j| / h(d_j) − 1)², where
+A new point starts at the linear least-squares solution of the distance equations of its nearest anchors,
+up to a small ridge. Damped Gauss–Newton steps then reduce Σ (|x − x_j| / h(d_j) − 1)², where
 h is the embedding's own map from distance to length. Aiming at d itself would lift the point off a curved
 shape, since the anchors' chords are shorter than their geodesics.
 """
@@ -15,7 +15,8 @@ from tda_embed.errors import InputError
 from tda_embed.runtime.progress import task
 
 LEAST_ANCHORS = 24
-STEPS = 8
+STEPS = 14
+RIDGE = 0.03
 ENTRIES_PER_BLOCK = 2**21
 
 
@@ -75,13 +76,14 @@ def _place_block(
         lost = offset + np.isinf(given[closest]).argmax()
         raise InputError(f"Row {lost} has no finite distance to an embedded point, so it cannot be placed.")
     origins = points[anchors[closest]]
-    moving = given[closest] > 0
-    given, origins_moving = given[moving], origins[moving]
+    moving = given[closest] > 1e-12 * given.max(axis=1, where=np.isfinite(given), initial=0)
+    given = given[moving]
     # Work about the nearest anchor, in units of the farthest.
     known = np.isfinite(given)
     units = given.max(axis=1, where=known, initial=0, keepdims=True)
-    lengths = np.where(known, given * np.maximum(np.interp(given, *response), 1e-3), units) / units
-    sites = (points[anchors[moving]] - origins_moving[:, None]) / units[..., None] * known[..., None]
+    given = np.where(known, given, units)
+    lengths = given * np.maximum(np.interp(given, *response), 1e-3) / units
+    sites = (points[anchors[moving]] - origins[moving, None]) / units[..., None]
     origins[moving] += units * _refined(_interpolated(sites, lengths, known), sites, lengths, known)
     return np.asarray(origins)
 
@@ -89,11 +91,11 @@ def _place_block(
 def _interpolated(sites: Floats, lengths: Floats, known: Booleans) -> Floats:
     """Subtracting the equation |x|² = ℓ₀² of the anchor at the origin makes the others linear in x."""
     nearest = lengths.min(axis=1, keepdims=True)
-    weights = known / np.maximum(lengths, 0.2) ** 2
+    scales = known / np.maximum(lengths, 0.2) ** 2
     products = ((sites**2).sum(axis=2) + nearest**2 - lengths**2) / 2
-    guess = _least_squares(sites * weights[..., None], products * weights, np.full(len(sites), 1e-4))
+    guess = _ridge_solve(sites * scales[..., None], products * scales, RIDGE * known.sum(axis=1))
     # No anchor tells which way to go when they all coincide, so any way will do.
-    guess[:, 0] += nearest[:, 0] * ~sites.any(axis=(1, 2))
+    guess[:, 0] += nearest[:, 0] * ~guess.any(axis=1)
     guess *= nearest / np.maximum(np.linalg.norm(guess, axis=1, keepdims=True), nearest)
     return guess
 
@@ -104,25 +106,20 @@ def _refined(guess: Floats, sites: Floats, lengths: Floats, known: Booleans) -> 
         norms = np.maximum(np.linalg.norm(offsets, axis=2), 1e-100)
         return offsets * (known / (norms * lengths))[..., None], known * (1 - norms / lengths)
 
-    damping = np.full(len(guess), 1e-3)
+    damping = RIDGE * known.sum(axis=1)
     slopes, errors = linearised(guess)
     for _ in range(STEPS):
-        trial = guess + _least_squares(slopes, errors, damping)
-        trial_slopes, trial_errors = linearised(trial)
-        better = (trial_errors**2).sum(axis=1) < (errors**2).sum(axis=1)
-        guess[better], slopes[better], errors[better] = (
-            trial[better],
-            trial_slopes[better],
-            trial_errors[better],
-        )
+        trial = guess + _ridge_solve(slopes, errors, damping)
+        new_slopes, new_errors = linearised(trial)
+        better = (new_errors**2).sum(axis=1) < (errors**2).sum(axis=1)
+        guess[better], slopes[better], errors[better] = trial[better], new_slopes[better], new_errors[better]
         damping *= np.where(better, 0.2, 10)
     return guess
 
 
-def _least_squares(matrices: Floats, targets: Floats, damping: Floats) -> Floats:
-    """A stack of ridge regressions. The ridge is relative to a typical row, which a near anchor is not."""
+def _ridge_solve(matrices: Floats, targets: Floats, ridges: Floats) -> Floats:
+    """A stack of ridge regressions. A very near anchor raises the ridge enough to keep them regular."""
     transposed = matrices.transpose(0, 2, 1)
-    squares = (matrices**2).sum(axis=2)
-    ridge = damping * np.median(squares, axis=1) * squares.shape[1] + 1e-14 * squares.sum(axis=1) + 1e-100
-    normal = transposed @ matrices + ridge[:, None, None] * np.eye(matrices.shape[2])
+    ridges = ridges + 1e-14 * (matrices**2).sum(axis=(1, 2))
+    normal = transposed @ matrices + ridges[:, None, None] * np.eye(matrices.shape[2])
     return np.asarray(np.linalg.solve(normal, transposed @ targets[..., None])[..., 0])

@@ -76,7 +76,8 @@ def minimise_distortion(program: Program, backend: str, **settings: Any) -> tupl
 
 def unfold(program: Program, strict: bool) -> Floats:
     """Maximise the variance. A spanning tree joins what the near pairs leave loose, to keep it finite."""
-    backend, unit = _backend(program), _unit(program)
+    # Equalities leave no interior, which an interior-point method needs.
+    backend, unit = _backend(program, interior=not strict), _unit(program)
     held, (parents, children) = program.distances < program.epsilon, spanning_tree(program.distances)
     held[parents, children] = held[children, parents] = True
     pairs = _Pairs.of(held, np.maximum(program.distances / unit, 1e-6))
@@ -90,8 +91,8 @@ def _maximise_variance(size: int, pairs: _Pairs, strict: bool, backend: str) -> 
     import cvxpy
 
     gram = cvxpy.Variable((size, size), PSD=True)
-    variance = cvxpy.trace(gram) / size - cvxpy.sum(gram) / size**2
-    # Each row is scaled back to a plain length: first-order solvers fare far worse on the ratios.
+    # The variance, less the squared centre: a shift that cost nothing would leave the optimum unbounded.
+    variance = cvxpy.trace(gram) / size - 2 * cvxpy.sum(gram) / size**2
     slack = cvxpy.multiply(pairs.lengths, pairs.ratios(gram) - 1)
     _run(cvxpy.Problem(cvxpy.Maximize(variance), [slack == 0 if strict else slack <= 0]), backend)
     return coordinates(centred(np.array(gram.value)))
@@ -116,10 +117,10 @@ def _unit(program: Program) -> float:
     return float(program.distances[np.isfinite(program.distances)].mean())
 
 
-def _backend(program: Program) -> str:
+def _backend(program: Program, interior: bool = True) -> str:
     """Clarabel is accurate, but factors a dense matrix with a row for each entry of K. SCS takes the rest."""
     entries = program.size * (program.size + 1) / 2
-    if program.size <= LARGEST_FOR_CLARABEL and 56 * entries**2 <= program.budget.limit:
+    if interior and program.size <= LARGEST_FOR_CLARABEL and 56 * entries**2 <= program.budget.limit:
         return "CLARABEL"
     program.budget.require(5000 * entries, f"cvxpy on {program.size} points", "Use the low-rank solver")
     return "SCS"

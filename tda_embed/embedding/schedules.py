@@ -11,10 +11,10 @@ from tda_embed.embedding.dual import Repair, lower_bound
 from tda_embed.embedding.iterate import Iterate
 from tda_embed.embedding.program import Program, Solution
 
-LEAST_PENALTY, GREATEST_PENALTY = 350.0, 1e8
-RISE, FALL = 2.5, 1.7
-EASY_SHORTFALL = 0.005
-MOST_TURNS, PATIENCE = 2000, 60
+LEAST_PENALTY, GREATEST_PENALTY = 130.0, 1e8
+RISE, FALL = 2.8, 1.9
+EASY_SHORTFALL = 0.007
+PATIENCE, MOST_TURNS = 90, 20_000
 NEARLY_ZERO = 1e-3  # below this t, the tolerance is absolute: tol·NEARLY_ZERO
 PRIMAL_SHARE = 0.12  # the points' part of the tolerance; the proof has the rest
 
@@ -26,32 +26,28 @@ def allowance(program: Program, bound: float) -> float:
 
 def prove(iterate: Iterate, report: Callable[..., None]) -> Solution:
     """Go on until t is within the tolerance of a verified lower bound."""
-    program, tolerance, negligible = iterate.program, iterate.program.tolerance, allowance(iterate.program, 0)
+    program, tolerance = iterate.program, iterate.program.tolerance
     penalty, stress, bound, reason = LEAST_PENALTY, None, 0.0, "iteration limit"
-    failures, failures_allowed, gaps = 0, 3, [inf] * PATIENCE
-    for turn in range(MOST_TURNS):
-        iterate.advance(penalty, rounds=min(7, 3 + turn), steps=min(24, 14 + turn))
+    failures, failures_allowed, gaps = 0, 3, []
+    for turn in range(int(min(400 + 10 / tolerance, MOST_TURNS))):
+        iterate.advance(penalty, rounds=min(8, 6 + turn), steps=min(30, 14 + turn))
         if accepted := _offered(iterate):
             return accepted
         distortion, level = iterate.best_distortion, iterate.level
         # Prove just enough for the t that the points are about to reach: the less asked, the sooner it holds.
         expected = min(distortion, level * (1 + PRIMAL_SHARE * tolerance))
         goal = expected - 0.99 * allowance(program, expected / (1 + tolerance))
-        if (
-            bound < goal
-            and level > 0.7 * distortion
-            and (proof := Repair(program, iterate.multipliers()).proving(goal))
-        ):
+        worth_trying = bound < goal and level > 0.7 * distortion
+        if worth_trying and (proof := Repair(program, iterate.multipliers()).proving(goal)):
             stress, bound = proof, lower_bound(program, proof)
         report(note=f"{bound:.4g} ≤ t ≤ {distortion:.4g}")
-        settled = distortion - max(bound, level) <= max(PRIMAL_SHARE * tolerance * distortion, negligible)
-        if settled and distortion - bound <= allowance(program, bound):
-            reason = "converged"
-            break
         gaps.append(distortion - bound)
-        if gaps[-1] > (1 - tolerance / 50) * gaps[-1 - PATIENCE] and turn >= PATIENCE * (
-            1 + 0.01 / tolerance
-        ):
+        settled = distortion - max(bound, level) <= max(
+            PRIMAL_SHARE * tolerance * distortion, allowance(program, 0)
+        )
+        if settled and gaps[-1] <= allowance(program, bound):
+            return Solution(iterate.best, "converged", stress, iterate.iterations)
+        if turn >= PATIENCE and gaps[-1] > 0.998 * gaps[turn // 3]:
             reason = "stalled"
             break
         proved = bound >= goal > 0
@@ -61,9 +57,9 @@ def prove(iterate: Iterate, report: Callable[..., None]) -> Solution:
             failures, failures_allowed = 0, failures_allowed + 2
         rising = proved or iterate.shortfall < EASY_SHORTFALL
         penalty = min(max(penalty * RISE if rising else penalty / FALL, LEAST_PENALTY), GREATEST_PENALTY)
-    if reason != "converged":
-        proof = Repair(program, iterate.multipliers()).best(trials=6)
-        stress = proof if proof and lower_bound(program, proof) > bound else stress
+    proof = Repair(program, iterate.multipliers()).best(trials=6)
+    if proof and lower_bound(program, proof) > bound:
+        stress = proof
     return Solution(iterate.best, reason, stress, iterate.iterations)
 
 

@@ -7,7 +7,7 @@ from tda_embed.embedding.graphs import spanning_tree
 from tda_embed.embedding.pairs import Survey
 from tda_embed.embedding.program import Program
 
-AVERAGING = 12  # the average gives turn k a weight of about k to this power
+AVERAGING = 24  # the average gives turn k a weight of about k to this power
 
 
 class WorkingSet:
