@@ -29,7 +29,7 @@ def _isomap(distances: Floats, epsilon: float, dimension: int) -> Floats:
 
 
 def _pymde(distances: Floats, epsilon: float, dimension: int) -> Floats:
-    """At its best for this measure: the near pairs only, a relative loss, and Isomap's points as the start."""
+    """Set up to suit this measure: near pairs only, a relative loss, and Isomap's points to start."""
     import pymde
     import torch
 

@@ -16,7 +16,6 @@ RISE, FALL = 2.8, 1.9
 EASY_SHORTFALL = 0.007
 PATIENCE, MOST_TURNS = 90, 20_000
 NEARLY_ZERO = 1e-3  # below this t, the tolerance is absolute: tol·NEARLY_ZERO
-PRIMAL_SHARE = 0.12  # the points' part of the tolerance; the proof has the rest
 
 
 def allowance(program: Program, bound: float) -> float:
@@ -29,28 +28,29 @@ def prove(iterate: Iterate, report: Callable[..., None]) -> Solution:
     program, tolerance = iterate.program, iterate.program.tolerance
     penalty, stress, bound, reason = LEAST_PENALTY, None, 0.0, "iteration limit"
     failures, failures_allowed, gaps = 0, 3, []
+    # The points' part of the tolerance; the proof has the rest. Among many pairs, some always lag.
+    primal_share = 0.12 if program.size <= 1000 else 0.3
     for turn in range(int(min(400 + 10 / tolerance, MOST_TURNS))):
         iterate.advance(penalty, rounds=min(8, 6 + turn), steps=min(30, 14 + turn))
         if accepted := _offered(iterate):
             return accepted
         distortion, level = iterate.best_distortion, iterate.level
         # Prove just enough for the t that the points are about to reach: the less asked, the sooner it holds.
-        expected = min(distortion, level * (1 + PRIMAL_SHARE * tolerance))
-        goal = expected - 0.99 * allowance(program, expected / (1 + tolerance))
-        worth_trying = bound < goal and level > 0.7 * distortion
+        # Asking for a little more than is needed spares a new proof each time the level creeps up.
+        margin = primal_share * allowance(program, level)
+        needed, goal = (_enough(program, min(distortion, level + part * margin)) for part in (0.5, 1))
+        worth_trying = bound < needed and level > 0.7 * distortion
         if worth_trying and (proof := Repair(program, iterate.multipliers()).proving(goal)):
             stress, bound = proof, lower_bound(program, proof)
         report(note=f"{bound:.4g} ≤ t ≤ {distortion:.4g}")
         gaps.append(distortion - bound)
-        settled = distortion - max(bound, level) <= max(
-            PRIMAL_SHARE * tolerance * distortion, allowance(program, 0)
-        )
+        settled = distortion - max(bound, level) <= margin or distortion < NEARLY_ZERO
         if settled and gaps[-1] <= allowance(program, bound):
             return Solution(iterate.best, "converged", stress, iterate.iterations)
         if turn >= PATIENCE and gaps[-1] > 0.998 * gaps[turn // 3]:
             reason = "stalled"
             break
-        proved = bound >= goal > 0
+        proved = bound >= needed > 0
         failures = 0 if proved else failures + 1
         if failures >= failures_allowed and iterate.cramped:
             iterate.widen()
@@ -101,3 +101,8 @@ def _offered(iterate: Iterate) -> Solution | None:
     if accept is None or not accept(iterate.latest):
         return None
     return Solution(iterate.latest, "accepted", iterations=iterate.iterations)
+
+
+def _enough(program: Program, distortion: float) -> float:
+    """A lower bound that would put this t within the tolerance."""
+    return distortion - 0.99 * allowance(program, distortion / (1 + program.tolerance))
