@@ -12,7 +12,9 @@ def why_inconclusive(attempt: Attempt, size: int, landmarks_given: bool) -> str:
     """One sentence, for an attempt that failed."""
     count = len(attempt.landmarks)
     where = "the whole sample" if count == size else f"{count} landmark{'s' * (count > 1)}"
-    return f"{attempt.failure} on {where}; {_cure(attempt, landmarks_given and count < size)}."
+    # Where the landmarks fail even at the sample's own δ, that failure is the one to name.
+    failure = attempt.failure_at(attempt.hypotheses.landmark_radius(None)) or attempt.failure
+    return f"{failure} on {where}; {_cure(attempt, landmarks_given and count < size)}."
 
 
 def _cure(attempt: Attempt, could_refine: bool) -> str:
@@ -35,7 +37,7 @@ def _cure(attempt: Attempt, could_refine: bool) -> str:
         changes = ["radii='measured'"] * (route.radii == "paper") + ["embedder=None"] * (
             route.embedder is not None
         )
-        cures += [" with ".join(changes)] if changes else []
+        cures += changes[:1]
     if cures:
         return f"{' or '.join(cures)} would do"
     if hypotheses.cutoff < inf:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from math import inf
+from math import inf, pi
 from typing import Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from tda_embed.arrays import Floats, Integers, read_only
 from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.planning import Rule
 from tda_embed.cohomology import Engine
-from tda_embed.complex import Filtration, Graph
+from tda_embed.complex import FilteredComplex, Filtration, Graph
 from tda_embed.complex.filtrations import Model
 from tda_embed.complex.graph import euclidean_distances
 from tda_embed.embedding import Embedder, Embedding, Program, constants, solve
@@ -60,6 +60,7 @@ class Attempt:
     Attributes:
         delta: The radius within which the landmarks cover the shape.
         points: Coordinates whose distances are `built`, if there are any.
+        longest: The largest finite entry that has been seen.
     """
 
     hypotheses: Hypotheses
@@ -69,6 +70,7 @@ class Attempt:
     bounds: Bounds
     built: Floats
     points: Floats | None
+    longest: float
     embedding: Embedding | None = None
 
     @classmethod
@@ -80,7 +82,8 @@ class Attempt:
         bounds = hypotheses.bounds(sample.among(landmarks))
         points = None if sample.points is None else sample.points[landmarks]
         delta = hypotheses.landmark_radius(farthest)
-        return cls(hypotheses, route, read_only(landmarks), delta, bounds, bounds.entries, points)
+        longest = max(sample.longest, float(bounds.entries.max(where=bounds.entries < inf, initial=0)))
+        return cls(hypotheses, route, read_only(landmarks), delta, bounds, bounds.entries, points, longest)
 
     def at(self, points: Floats, embedding: Embedding | None = None) -> "Attempt":
         """With the distances of these coordinates."""
@@ -113,10 +116,15 @@ class Attempt:
     def failure(self) -> Failure | None:
         return self.interleaving.check(self.rungs)
 
-    def passes_at(self, delta: float) -> bool:
-        """Whether these pairs would pass if the landmarks covered within another radius."""
+    def failure_at(self, delta: float) -> Failure | None:
+        """What would fail on these pairs if the landmarks covered within another radius."""
         trial = replace(self.interleaving, covering_radius=delta)
-        return trial.check(self.rule(trial)) is None
+        return trial.check(self.rule(trial))
+
+    def complex(self, max_radius: float) -> FilteredComplex:
+        """Its simplices are not listed until they are needed."""
+        graph = Graph.of_matrix(self.built, max_radius, self.points, self.route.budget)
+        return FilteredComplex(graph, self.route.max_degree + 1, self.route.model)
 
     @property
     def rule(self) -> Rule:
@@ -125,9 +133,6 @@ class Attempt:
         return partial(
             paper_rungs, g=partial(constants.g, c1=constants.c1_of(self.hypotheses.reach), c2=self._c2)
         )
-
-    def graph(self, max_radius: float) -> Graph:
-        return Graph.of_matrix(self.built, max_radius, self.points, self.route.budget)
 
     def paper_constants(self) -> Constants:
         c1, c2, sigma = constants.c1_of(self.hypotheses.reach), self._c2, self.rungs[0].sigma
@@ -142,10 +147,7 @@ class Attempt:
 
     @cached_property
     def _c2(self) -> float:
-        entries = self.bounds.entries
-        diameter = float(entries.max(where=entries < inf, initial=0)) + 2 * min(
-            self.delta, self.hypotheses.reach
-        )
+        diameter = self.longest + 2 * min(self.hypotheses.covering_radius, pi * self.hypotheses.reach)
         return self.route.c2 or constants.largest_c2(self.hypotheses.reach, diameter)
 
     def _chords(self) -> Floats:

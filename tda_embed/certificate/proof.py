@@ -74,6 +74,8 @@ class Proof:
             )
 
         readings = self.finer.readings(field) if self.finer else []
+        stated = Margins(hypotheses.reach, hypotheses.covering_radius)
+        margins = self.finer.margins if self.finer and readings else stated
         if attempt.failure is None and self.witness is None:
             readings.insert(0, Reading(bars.betti(*radii), len(attempt.landmarks), radii))
         if hypotheses.reach == inf:
@@ -101,7 +103,6 @@ class Proof:
             f"The interleaving closes (σ′₂ = {attempt.rungs[1].sigma_prime:.4g} < α = {hypotheses.reach:g}), "
             "so only a false hypothesis could make this wrong."
         )
-        margins = self.finer.margins if self.finer else Margins(hypotheses.reach, hypotheses.covering_radius)
         return result(Status.CERTIFIED, reason, persistence=theirs, betti=betti, margins=margins)
 
     def _by_plugins(self, field: int) -> Persistence | None:
@@ -149,8 +150,7 @@ def gather_proof(
         attempt = replace(attempt, embedding=replace(attempt.embedding, labels=names))
     if attempt.points is None and route.model == "cech":  # it stopped before the embedding
         attempt = replace(attempt, route=replace(route, model="rips", filtration="rips"))
-    graph = attempt.graph(attempt.rungs[1].sigma if attempt.failure is None else hypotheses.reach)
-    filtered = FilteredComplex(graph, route.max_degree + 1, attempt.route.model)
+    filtered = attempt.complex(attempt.rungs[1].sigma if attempt.failure is None else hypotheses.reach)
     return Proof(sample, attempt, filtered, witness, finer, landmarks is not None)
 
 

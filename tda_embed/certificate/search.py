@@ -1,11 +1,11 @@
 """The fewest landmarks with which the certificate closes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import ceil, exp, inf, log
 
 from tda_embed.certificate.attempt import Attempt, Route
 from tda_embed.certificate.hypotheses import Hypotheses
-from tda_embed.complex import FilteredComplex
 from tda_embed.landmarks import FarthestPoints
 from tda_embed.radii.room import most_landmarks, require_room
 from tda_embed.runtime.progress import task
@@ -26,24 +26,28 @@ def search(order: FarthestPoints, hypotheses: Hypotheses, route: Route) -> Attem
     size, finest = order.sample.size, hypotheses.landmark_radius(None)
     if finest >= hypotheses.reach:
         return with_landmarks(order, hypotheses, route, min(size, _SMALL_SAMPLE // 4))
-    failures = 0
+    failures, looked_ahead = 0, _SMALL_SAMPLE // 4
     with task("Closing the certificate") as advance:
         for count in _counts(size):
-            if hypotheses.landmark_radius(order.radius(count)) >= hypotheses.reach:
-                _refuse_if_out_of_reach(order, hypotheses, route, count)
-                continue
             advance(note=f"{count} landmarks")
+            covering = hypotheses.landmark_radius(order.radius(count)) < hypotheses.reach
+            if look_ahead := count > 1.5 * looked_ahead:
+                looked_ahead = count
+            elif not covering:
+                continue
             plain = with_landmarks(order, hypotheses, route, count)
             attempt = plain.idealised()
             headroom = min(_HEADROOM * 2**failures * plain.delta, (plain.delta - finest) / 3)
-            if attempt.passes_at(plain.delta + (0 if route.embedder is None else headroom)):
+            if covering and not attempt.failure_at(plain.delta + (headroom if route.embedder else 0)):
                 attempt, failures = plain.embedded(), failures + 1
                 if attempt.failure is None:
                     return _lighter(order, attempt) or attempt
-            if not attempt.passes_at(finest):
-                if size > _SMALL_SAMPLE:
-                    return attempt if attempt.embedding else plain.embedded()
-                break
+            if attempt.failure_at(finest):
+                if size <= _SMALL_SAMPLE:
+                    break
+                return attempt if attempt.embedding else plain
+            if look_ahead:
+                _refuse_early(order, attempt)
     return with_landmarks(order, hypotheses, route, size).embedded()
 
 
@@ -55,8 +59,7 @@ def _lighter(order: FarthestPoints, fewest: Attempt) -> Attempt | None:
     """More landmarks need smaller radii. Where the Čech complex is large, that can make it much smaller."""
 
     def size(attempt: Attempt) -> float:
-        graph = attempt.graph(attempt.rungs[1].sigma)
-        return sum(FilteredComplex(graph, attempt.route.max_degree + 1, "cech").estimated_sizes)
+        return sum(attempt.complex(attempt.rungs[1].sigma).estimated_sizes)
 
     route, count = fewest.route, len(fewest.landmarks)
     if route.model != "cech" or (heavy := size(fewest)) < _LARGE_COMPLEX:
@@ -80,14 +83,16 @@ def _counts(size: int) -> Iterator[int]:
         count = ceil(1.08 * count)
 
 
-def _refuse_if_out_of_reach(order: FarthestPoints, hypotheses: Hypotheses, route: Route, count: int) -> None:
-    """On a large sample, foresee a passed budget from the rate at which r falls, and spare the wait."""
-    if count < 256 or count * order.sample.size < 2e8:
-        return
+def _refuse_early(order: FarthestPoints, attempt: Attempt) -> None:
+    """Foresee a passed budget, and spare the wait."""
+    hypotheses, route, count = attempt.hypotheses, attempt.route, len(attempt.landmarks)
+    finest = hypotheses.landmark_radius(None)
+    if route.model == "cech":  # more landmarks only add simplices to those at the least radius there can be
+        least = replace(attempt, delta=finest)
+        least.complex(least.rungs[1].sigma).require_room()
     earlier, now = order.radius(count // 4), order.radius(count)
-    if earlier and now and now < earlier < inf:
-        wanted = hypotheses.reach - hypotheses.landmark_radius(None)
-        growth = min(log(4) * log(now / wanted) / log(earlier / now), log(order.sample.size / count))
-        needed = count * exp(growth)
-        if needed > 2 * most_landmarks(route.budget):  # an extrapolation, so only when it is far over
+    if count * order.sample.size > 1e8 and earlier and now and now < earlier < inf:
+        growth = log(4) * log(now / (hypotheses.reach - finest)) / log(earlier / now)
+        needed = count * exp(min(growth, log(order.sample.size / count)))
+        if needed > 2 * most_landmarks(route.budget):  # an extrapolation, so only when far over
             require_room(route.budget, needed, "Check the reach, which is small for a shape of this size")

@@ -62,7 +62,7 @@ def pairings(
         transposed = supervised(
             "Transposing", len(above), _transpose, above.facets, len(layer), long=len(above) > 5e6
         )
-        reduction = reduce(Columns(*transposed, above.radii), creators, field)
+        reduction = reduce(Columns(*transposed, above.radii), creators, field, filtered.graph.budget)
         pairing = _paired(layer, above, creators, reduction.pivots, reduction)
         yield pairing
 

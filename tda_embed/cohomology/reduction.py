@@ -8,16 +8,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from heapq import heappop, heappush
-from math import gcd
+from math import gcd, inf
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers
+from tda_embed.errors import BudgetError
+from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.compiled import kernel
 from tda_embed.runtime.workers import supervised
 
+_UNLIMITED = Budget(inf)
 _LARGEST_COEFFICIENT = 2**31 - 1  # so that a product and a sum fit in 64 bits
 
 
@@ -46,17 +49,24 @@ class Reduction:
         return terms[:, 0].astype(np.int64), terms[:, 1].astype(np.int64)
 
 
-def reduce(matrix: Columns, order: Integers, field: int) -> Reduction:
+def reduce(matrix: Columns, order: Integers, field: int, budget: Budget = _UNLIMITED) -> Reduction:
     """Clear each column's pivot with earlier columns, until the pivot is new or the column is zero."""
     order = np.ascontiguousarray(order, np.int64)
+    limits = (float(budget.effort), budget.limit / 32)
 
     def run(routine: Callable[..., Any], values: Integers, long: bool) -> Reduction:
-        arrays = (matrix.starts, matrix.rows, values, matrix.keys, order, field)
-        return Reduction(order, *supervised("Reducing", len(order), routine, *arrays, long=long))
+        arrays = (matrix.starts, matrix.rows, values, matrix.keys, order, field, limits)
+        try:
+            return Reduction(order, *supervised("Reducing", len(order), routine, *arrays, long=long))
+        except MemoryError:
+            raise BudgetError(
+                "The reduction filled in past the budget, as it does on data with no shape. "
+                "Lower max_degree or the radius, or raise max_memory."
+            ) from None
 
     if matrix.values.dtype != object:
         with suppress(OverflowError):
-            return run(_reduce, matrix.values, long=len(matrix.rows) > 1_000_000)
+            return run(_reduce, matrix.values, long=len(matrix.rows) > 50_000)
     # A coefficient outgrew 31 bits, which is rare. The same code then runs uncompiled, on Python's integers.
     plain: Any = (_reduce, _cancelling)
     names = {**globals(), "_normal": lambda value, field: value, "_cancelling": plain[1].py_func}
@@ -110,6 +120,7 @@ def _reduce(
     keys: Floats,
     order: Integers,
     field: int,
+    limits: tuple[float, float],
     control: Integers,
 ) -> tuple[Integers, Integers, Integers]:
     pivots, leading = np.empty(len(order), np.int64), np.empty(len(order), values.dtype)
@@ -120,6 +131,7 @@ def _reduce(
     combination, listed, members = np.zeros(len(starts), values.dtype), np.zeros(len(starts), np.bool_), [0]
     heap.clear()
     members.clear()
+    additions = 0
     for place in range(len(order)):
         column, used, pivot, lead = order[place], term_starts[place], -1, 0
         control[0] = place
@@ -131,6 +143,9 @@ def _reduce(
         if pivot >= 0 and owners[pivot]:
             source, factor = place, 1
             while not control[1]:
+                additions += term_starts[source + 1] - term_starts[source]
+                if additions > limits[0] or used > limits[1]:
+                    raise MemoryError
                 for term in range(term_starts[source], term_starts[source + 1]):
                     other, weight = terms[term, 0], _normal(factor * terms[term, 1], field)
                     combination[other] = _normal(combination[other] + weight, field)

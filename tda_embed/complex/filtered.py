@@ -88,6 +88,10 @@ class FilteredComplex:
             self._layers.append(self._next_layer())
         return self._layers[dimension]
 
+    def require_room(self) -> None:
+        """Raise `BudgetError` if all the simplices would not fit."""
+        self._require(self.estimated_sizes)
+
     @cached_property
     def estimated_sizes(self) -> list[float]:
         """About how many simplices each dimension has, without listing them."""

@@ -40,6 +40,7 @@ class Matrix(Distances):
             checks.refuse_asymmetry(as_given, band.start + offset, column, self.name)
         checks.check_scale(found.largest_finite)
 
+        self.longest = found.largest_finite
         self.dust = max(found.asymmetry, diagonal, -found.smallest)
         self.rounding = precision.error(found.largest_finite) + self.dust
         self.relative_rounding = precision.relative_error(found.smallest, self.dust)

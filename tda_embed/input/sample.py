@@ -21,6 +21,7 @@ class Sample(ABC):
         cutoff: An infinite entry says only that the distance is at least this.
         approximate: The entries stand in for geodesics, with no known bound on their error.
         points: The coordinates, when the kind is "points".
+        longest: The largest finite entry, if all were seen.
         in_memory: The whole matrix is at hand, so reading every row costs nothing more.
     """
 
@@ -32,6 +33,7 @@ class Sample(ABC):
     cutoff: float = inf
     approximate: bool = False
     points: Floats | None = None
+    longest: float = 0.0
     in_memory: bool = False
 
     @abstractmethod

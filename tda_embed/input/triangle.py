@@ -77,6 +77,7 @@ class Triangle(Distances):
         checks.check_scale(largest)
 
         self.dust = max(diagonal_dust, -smallest)
+        self.longest = largest
         self.rounding = precision.error(largest) + self.dust
         self.relative_rounding = precision.relative_error(smallest, self.dust)
 

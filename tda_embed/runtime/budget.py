@@ -3,6 +3,7 @@
 import re
 import sys
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 import psutil
@@ -16,9 +17,10 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 @dataclass(frozen=True)
 class Budget:
-    """How many bytes one step of the work may allocate."""
+    """How many bytes one step of the work may allocate, and how many additions a reduction may make."""
 
     limit: float
+    effort: float = inf
 
     @classmethod
     def of(cls, max_memory: "float | str | Budget | None" = None) -> "Budget":

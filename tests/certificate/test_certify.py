@@ -238,3 +238,10 @@ def test_a_passed_budget_is_an_error_and_never_inconclusive():
 def test_bad_options(options, message):
     with pytest.raises(te.InputError, match=message):
         te.certify(CIRCLE, **{"reach": 1, "covering_radius": 0.14, **options})
+
+
+def test_the_papers_c2_does_not_depend_on_the_landmarks():
+    sphere = datasets.sphere(500)
+    for count in (5, 100):
+        constants = certify_shape(sphere, covering_radius=0.3, landmarks=count).constants
+        assert constants.c2 == pytest.approx(2 / (sphere.distances.max() + 0.6))

@@ -103,3 +103,9 @@ def test_geodesics_through_a_neighbour_graph():
     result = te.certify(te.neighbour_geodesics(drawn("cylinder", 400)))
     assert (result.status, result.betti, result.estimate.reach) == ("estimated", (1, 1, 0), None)
     assert "only approximates" in result.estimate.remarks[0]
+
+
+def test_a_matrix_with_no_shape_gets_an_answer():
+    """Its reduction fills in without end, unless the estimate falls back on fewer landmarks."""
+    upper = np.triu(np.random.default_rng(0).random((250, 250)), 1)
+    assert te.certify(upper + upper.T).betti in (None, (1, 0, 0))

@@ -1,5 +1,6 @@
 """The Rips barcode of many landmarks, at radii 3% apart, with the sampling scale where each bar lies."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf, log
 
@@ -11,12 +12,14 @@ from tda_embed.cohomology import surviving_ranks
 from tda_embed.cohomology.pairing import pairings
 from tda_embed.complex import FilteredComplex
 from tda_embed.complex.collapse import collapsed_graph
+from tda_embed.errors import BudgetError
 from tda_embed.input.sample import Sample
 from tda_embed.runtime.budget import Budget
 
 STEP = 1.03
 _MOST_LEVELS = 250
 _MOST_SIMPLICES = 1.5e6
+_EFFORT = 2e6
 _SMOOTHING_NEIGHBOURS = 25
 _STAGES = (70_000, 180_000, 600_000)
 
@@ -54,21 +57,33 @@ class Barcode:
     cover: float
     scales: Floats
     complete: bool
+    field: int
+    bars: Bars
 
     @classmethod
-    def of(cls, sample: Sample, survey: Survey, noise: float, max_degree: int, budget: Budget) -> "Barcode":
-        """With fewer landmarks if the complex of all would grow too large before it gets past the noise."""
+    def of(
+        cls, sample: Sample, survey: Survey, noise: float, max_degree: int, field: int, budget: Budget
+    ) -> "Barcode":
+        """With fewer landmarks if their complex gets too large, or too hard, before it is past the noise."""
         entries, count = sample.among(survey.landmarks), len(survey.landmarks)
         nearest = np.argsort(entries, axis=1)[:, :_SMOOTHING_NEIGHBOURS]
         spacing = np.maximum(survey.spacing, survey.spacing[nearest].mean(axis=1))
         while True:
-            cover = float(survey.covers[count - 1])
+            cover, last_try = float(survey.covers[count - 1]), count < 60
             terms = np.stack([0.83 * spacing[:count], np.full(count, 1.3 * cover + noise)])
             scales = np.linalg.norm(terms / (unit := terms.max() or 1.0), 3, axis=0) * unit
             filtered, complete = _affordable(entries[:count, :count], max_degree, sample.cutoff / 2, budget)
-            if complete or count < 60 or filtered.graph.max_radius > np.quantile(scales, 0.75):
-                return cls(filtered, entries[:count, :count], cover, scales, complete)
+            if complete or last_try or filtered.graph.max_radius > np.quantile(scales, 0.75):
+                with suppress(*[BudgetError] * (not last_try)):
+                    graph = replace(filtered.graph, budget=replace(budget, effort=_EFFORT))
+                    bars = located_bars(FilteredComplex(graph, max_degree + 1, "rips"), scales, field)
+                    return cls(filtered, entries[:count, :count], cover, scales, complete, field, bars)
             count //= 2
+
+    def over(self, field: int) -> "Barcode":
+        if field == self.field:
+            return self
+        return replace(self, field=field, bars=located_bars(self.complex, self.scales, field))
 
     @property
     def end(self) -> float:
@@ -84,22 +99,23 @@ class Barcode:
         """No landmark is central, as on a closed surface and unlike in a blob."""
         return 2 * self.centre_radius > 0.7 * float(self.entries.max())
 
-    def bars(self, field: int) -> Bars:
-        columns = []
-        for degree, pairing in enumerate(pairings(self.complex, field)):
-            lasting = pairing.bars[:, 0] < pairing.bars[:, 1]
-            creators, killers = pairing.creators[lasting], pairing.killers[lasting]
-            at_birth = self.scales[self.complex.layer(degree).vertices[creators]].max(axis=1)
-            at_death, above = at_birth.copy(), self.complex.layer(degree + 1)
-            at_death[killers >= 0] = self.scales[above.vertices[killers[killers >= 0]]].mean(axis=1)
-            columns.append((np.full(len(creators), degree), *pairing.bars[lasting].T, at_birth, at_death))
-        return Bars(*map(np.concatenate, zip(*columns, strict=True)))
-
-    def ranks(self, bars: Bars, first: float, second: float) -> tuple[int, ...]:
-        degrees = range(self.complex.max_dimension)
+    def ranks(self, first: float, second: float) -> tuple[int, ...]:
+        spans, degrees = np.column_stack([self.bars.births, self.bars.deaths]), self.bars.degrees
         return surviving_ranks(
-            [np.column_stack([bars.births, bars.deaths])[bars.degrees == k] for k in degrees], first, second
+            [spans[degrees == k] for k in range(self.complex.max_dimension)], first, second
         )
+
+
+def located_bars(filtered: FilteredComplex, scales: Floats, field: int) -> Bars:
+    columns = []
+    for degree, pairing in enumerate(pairings(filtered, field)):
+        lasting = pairing.bars[:, 0] < pairing.bars[:, 1]
+        creators, killers = pairing.creators[lasting], pairing.killers[lasting]
+        at_birth = scales[filtered.layer(degree).vertices[creators]].max(axis=1)
+        at_death, above = at_birth.copy(), filtered.layer(degree + 1)
+        at_death[killers >= 0] = scales[above.vertices[killers[killers >= 0]]].mean(axis=1)
+        columns.append((np.full(len(creators), degree), *pairing.bars[lasting].T, at_birth, at_death))
+    return Bars(*map(np.concatenate, zip(*columns, strict=True)))
 
 
 def _affordable(

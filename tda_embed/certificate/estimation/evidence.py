@@ -9,7 +9,7 @@ import numpy as np
 
 from tda_embed.arrays import read_only
 from tda_embed.certificate.attempt import Route
-from tda_embed.certificate.estimation.barcode import Barcode, Bars
+from tda_embed.certificate.estimation.barcode import Barcode
 from tda_embed.certificate.estimation.reading import RIPS_RANGE, read
 from tda_embed.certificate.estimation.result import Candidate, Estimate
 from tda_embed.certificate.estimation.survey import Survey, survey
@@ -50,8 +50,9 @@ class Observation:
     broken: BrokenTriangle | None
 
     def certificate(self, field: int) -> Certificate:
-        bars = self.barcode.bars(field)
-        reading = read(self.barcode, bars, self.reach, self.covering_radius)
+        if field != self.barcode.field:
+            return replace(self, barcode=self.barcode.over(field)).certificate(field)
+        reading = read(self.barcode, self.reach, self.covering_radius)
         best, remarks = reading.candidates[0], list(reading.remarks)
         if self.broken:
             remarks.append(f"This is not quite a metric. {self.broken.explain(self.sample)}")
@@ -62,10 +63,10 @@ class Observation:
             status, count, radii = Status.INCONCLUSIVE, min(len(self.barcode.entries), 200), best.radii
             reason = f"{reading.doubt}; more points, or the reach and the covering radius, would settle it."
         else:
-            status, (count, radii) = Status.ESTIMATED, self._small_complex(best, bars, field)
+            status, (count, radii) = Status.ESTIMATED, self._small_complex(best, field)
             reason = (
-                f"These bars stand clear of the sampling from radius {best.radii[0]:.3g} to {best.radii[1]:.3g}; "
-                "a proof needs both the reach and the covering radius."
+                f"These bars stand clear of the sampling from radius {best.radii[0]:.3g} "
+                f"to {best.radii[1]:.3g}; a proof needs both the reach and the covering radius."
             )
             found = self._certifying_hypotheses(best, field)
         landmarks = read_only(self.survey.landmarks[:count])
@@ -88,7 +89,7 @@ class Observation:
             evidence=self,
         )
 
-    def _small_complex(self, chosen: Candidate, bars: Bars, field: int) -> tuple[int, tuple[float, float]]:
+    def _small_complex(self, chosen: Candidate, field: int) -> tuple[int, tuple[float, float]]:
         """Few landmarks and close radii with the same ranks, on which the classes are cheap to work out."""
         (start, stop), entries, covers = chosen.radii, self.barcode.entries, self.survey.covers
         count = max(int(np.count_nonzero(covers > 0.75 * stop)) + 1, _FEWEST_LANDMARKS_SHOWN)
@@ -103,13 +104,14 @@ class Observation:
                 for first, second in product(firsts, radii[1:]):
                     if first < second and chosen.betti == ranks(first, radii[-1]) == ranks(
                         first, second
-                    ) == self.barcode.ranks(bars, first, second):
+                    ) == self.barcode.ranks(first, second):
                         return count, (first, second)
             count = count * 4 // 3
-        ends = sorted({start, stop, *bars.deaths[(bars.deaths > start) & (bars.deaths < stop)].tolist()})
+        deaths = self.barcode.bars.deaths
+        ends = sorted({start, stop, *deaths[(deaths > start) & (deaths < stop)].tolist()})
         return len(entries), (
             start,
-            next(end for end in ends if self.barcode.ranks(bars, start, end) == chosen.betti),
+            next(end for end in ends if self.barcode.ranks(start, end) == chosen.betti),
         )
 
     def _certifying_hypotheses(self, chosen: Candidate, field: int) -> tuple[float, float] | None:
@@ -151,7 +153,7 @@ def estimate(
         require_room(route.budget, min(count, sample.size), "Give a smaller count as `landmarks`")
         found = survey(sample, min(count, sample.size))
         barcode = Barcode.of(
-            sample, found, uncertainty.noise + uncertainty.rounding, route.max_degree, route.budget
+            sample, found, uncertainty.noise + uncertainty.rounding, route.max_degree, field, route.budget
         )
         result = Observation(sample, uncertainty, route, *hypothesis, found, barcode, broken).certificate(
             field

@@ -16,7 +16,7 @@ from math import inf
 import numpy as np
 
 from tda_embed.arrays import Booleans, Floats
-from tda_embed.certificate.estimation.barcode import STEP, Barcode, Bars
+from tda_embed.certificate.estimation.barcode import STEP, Barcode
 from tda_embed.certificate.estimation.result import Candidate
 
 # Each row is for degree 0, degree 1, and the degrees above.
@@ -40,8 +40,9 @@ class Reading:
     remarks: tuple[str, ...] = ()
 
 
-def read(barcode: Barcode, bars: Bars, reach: float | None, covering_radius: float | None) -> Reading:
+def read(barcode: Barcode, reach: float | None, covering_radius: float | None) -> Reading:
     """A hypothesis settles doubts and rules bars out. It never turns noise into shape."""
+    bars = barcode.bars
     row, births, deaths = np.minimum(bars.degrees, 2), bars.births, np.minimum(bars.deaths, barcode.end)
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = np.where(row == 0, inf, deaths / births)
@@ -84,7 +85,7 @@ def read(barcode: Barcode, bars: Bars, reach: float | None, covering_radius: flo
         doubt = f"{first(unclear)} may belong to the shape or to its sampling"
     elif (rival := coarser & (ratio > np.minimum((births / (start or 1e-150)).clip(max=4) ** 1.5, 4))).any():
         doubt = f"{first(rival)} gives a second reading at a coarser scale"
-    elif first_death < _CLEARANCE * start or barcode.ranks(bars, start, stop) != betti:
+    elif first_death < _CLEARANCE * start or barcode.ranks(start, stop) != betti:
         doubt = "The gaps in the sample are nearly as large as its features"
     elif sum(betti) == 1 and remarks:
         doubt = "Every clear feature ends at a smaller radius than the stated reach allows"
@@ -94,16 +95,17 @@ def read(barcode: Barcode, bars: Bars, reach: float | None, covering_radius: flo
         doubt = "No feature stands out, but the sample is too sparse to rule one out"
     if doubt is None:
         return Reading((Candidate(betti, (start, stop)),), None, tuple(remarks))
-    return Reading(_longest_runs(barcode, bars), doubt, tuple(remarks))
+    return Reading(_longest_runs(barcode), doubt, tuple(remarks))
 
 
-def _longest_runs(barcode: Barcode, bars: Bars) -> tuple[Candidate, ...]:
+def _longest_runs(barcode: Barcode) -> tuple[Candidate, ...]:
     """The widest ranges of t over which the bars alive from t to 1.2·t stay the same, finest first."""
+    bars = barcode.bars
     merges: Floats = bars.deaths[(bars.degrees == 0) & (bars.deaths < inf)]
     least = min(float(np.median(merges)) if len(merges) else inf, barcode.end)
     radii = np.geomspace(least, barcode.end, 120) if least else np.zeros(1)
     runs = []
-    for betti, run in groupby(radii.tolist(), lambda t: barcode.ranks(bars, t, min(1.2 * t, barcode.end))):
+    for betti, run in groupby(radii.tolist(), lambda t: barcode.ranks(t, min(1.2 * t, barcode.end))):
         members = list(run)
         runs.append(Candidate(betti, (members[0], min(1.2 * members[-1], barcode.end))))
     runs.sort(key=lambda run: run.radii[0] / (run.radii[1] or 1))

@@ -23,7 +23,7 @@ from tda_embed.radii.figures import rounded_down, rounded_up
 from tda_embed.runtime.budget import Budget
 
 # The finer check may cost this much memory, and about a second, before it makes do with fewer landmarks.
-_ALLOWANCE = 3e8
+_ALLOWANCE = Budget(3e8, effort=5e6)
 
 
 @dataclass(frozen=True)
@@ -83,14 +83,17 @@ class FinerCheck:
     def readings(self, field: int) -> list[Reading]:
         bars, size = Persistence(self.complex, "rips", field, "native"), self.complex.graph.size
         radii = [(first.sigma, second.sigma) for first, second in self.passing]
-        return [Reading(bars.betti(*pair), size, pair) for pair in radii]
+        try:
+            return [Reading(bars.betti(*pair), size, pair) for pair in radii]
+        except BudgetError:
+            return []
 
 
 def finer_check(
     order: FarthestPoints, count: int, hypotheses: Hypotheses, max_degree: int, budget: Budget
 ) -> FinerCheck | None:
     """On `count` landmarks, or as many as are affordable. None if Rips on the input does not pass."""
-    budget = Budget(min(budget.limit, _ALLOWANCE))
+    budget = replace(_ALLOWANCE, limit=min(budget.limit, _ALLOWANCE.limit))
     while count > 1:
         entries = order.sample.among(order.take(count))
         lengths = np.sort(entries[~np.tri(count, dtype=bool)])
