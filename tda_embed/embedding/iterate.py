@@ -26,8 +26,9 @@ QUOTA = 16
 IDLE_WEIGHT = 0.4
 LEAST_AXIS_WEIGHT = 0.03
 GROUND = 0.1  # ties each point weakly to where it is, so that loose parts do not wander
+SHARED_PENALTY = 0.45  # beside multipliers that sum to 1
 SHAKE = 0.3
-SHARED_PENALTY = 0.45
+RUNAWAY = 1e6
 WORK_PER_TURN = 10**9  # in pairs × axes × steps: under a second, so that Ctrl-C is heard
 
 
@@ -53,12 +54,14 @@ class Iterate:
         """The current coordinates."""
         return self._padded[:, : self.dimension]
 
-    @property
-    def cramped(self) -> bool:
-        """Every axis is in use, and there are fewer than the rank that the active constraints could need."""
+    def cramped(self, suspicion: float = 1.0) -> bool:
+        """Every axis is in use, and there are fewer than the rank that the active constraints could need.
+
+        The greater the suspicion, the thinner an axis that counts as in use.
+        """
         active = np.count_nonzero(self._working.multipliers)
         room = self.dimension < self.program.size - 1 and self.dimension * (self.dimension + 1) < 2 * active
-        return bool(room and self._thinnest > 0.1 * min(self.level, 0.1))
+        return bool(room and suspicion * self._thinnest > 0.1 * min(self.level, 0.1))
 
     def shake(self, dimension: int) -> None:
         """Jitter the points, into new axes too: an axis along which nothing differs feels no force."""
@@ -87,12 +90,16 @@ class Iterate:
         # Each penalty follows its multiplier, so that every multiplier moves at the same relative rate. The
         # rest is shared out, with less for short pairs: they end up with small multipliers.
         shares = np.sqrt(np.clip(lengths / lengths[: nears or None].mean(), 1e-3, 2)) / max(nears, 1)
-        penalties = (abs(working.mean) + SHARED_PENALTY * shares) * (penalty / max(1, self.level))
+        # Once t passes 1, it is the unit of a near pair's strain and of a floor's multiplier.
+        shares[nears:] *= max(1, self.level)
+        penalties = (abs(working.mean) + SHARED_PENALTY * shares) * penalty
+        penalties[:nears] /= max(1, self.level)
         weights = np.where(working.mean != 0, 1, IDLE_WEIGHT if self.turns else 1) * penalties / lengths**2
         self._padded -= self._padded.mean(axis=0)
         ground = np.full(size, GROUND * penalties.mean() * size / np.vdot(self._padded, self._padded))
         gains, mean = np.ones((1, width)), np.zeros(len(lengths))
         gains[0, : self.dimension] = 1 / (self._align(weights) + LEAST_AXIS_WEIGHT)
+        before, extent = self.points.copy(), abs(self._padded).max()
         self.level, self.shortfall = descend(
             Constraints(first.astype(np.uint32), second.astype(np.uint32), lengths**-2.0, penalties, nears),
             factorise(first, second, weights, ground, self._random),
@@ -103,6 +110,10 @@ class Iterate:
             rounds,
             steps,
         )
+        if not abs(self._padded).max() < RUNAWAY * extent or not np.isfinite(self.level + mean.sum()):
+            # Huge strains, from distances far from any metric, can leave no digits for the level.
+            working.multipliers[:], mean[:], self.level = 0, 0, 0.0
+            self._padded[:, : self.dimension] = before
         working.record(mean)
         self.turns += 1
         self.iterations += rounds * steps

@@ -52,9 +52,9 @@ def prove(iterate: Iterate, report: Callable[..., None]) -> Solution:
             break
         proved = bound >= needed > 0
         failures = 0 if proved else failures + 1
-        if failures >= failures_allowed and iterate.cramped:
+        if failures >= failures_allowed and iterate.cramped(1.4 ** min(failures - failures_allowed, 30)):
             iterate.widen()
-            failures, failures_allowed = 0, failures_allowed + 2
+            failures, failures_allowed, penalty = 0, failures_allowed + 2, LEAST_PENALTY
         rising = proved or iterate.shortfall < EASY_SHORTFALL
         penalty = min(max(penalty * RISE if rising else penalty / FALL, LEAST_PENALTY), GREATEST_PENALTY)
     proof = Repair(program, iterate.multipliers()).best(trials=6)
@@ -74,7 +74,7 @@ def hurry(iterate: Iterate, report: Callable[..., None]) -> Solution:
         history.append(distortion := iterate.best_distortion)
         if distortion < NEARLY_ZERO or (distortion > 0.98 * history[-5] and distortion < 1.2 * iterate.level):
             break
-        if turn % 4 == 2 and iterate.cramped:
+        if turn % 4 == 2 and iterate.cramped():
             iterate.widen()
     return Solution(iterate.best, "not accepted", iterations=iterate.iterations)
 

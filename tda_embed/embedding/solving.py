@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers, read_only
-from tda_embed.embedding.blas import blas_threads_for
+from tda_embed.embedding.blas import one_blas_thread
 from tda_embed.embedding.definite import is_stress
 from tda_embed.embedding.dual import lower_bound
 from tda_embed.embedding.graphs import completed
@@ -34,13 +34,12 @@ class _Accepted(BaseException):
 
 def solve(program: Program, embedder: str | Embedder | type[Embedder] = "sdp") -> Embedding:
     """Embed the program's points with a built-in embedder, an installed one, or an object."""
-    if program.solver not in SOLVERS:
-        raise InputError(f"Unknown solver {program.solver!r}. Choose from: {', '.join(SOLVERS)}.")
+    _validate(program)
     method = resolve("embedder", embedder)
     require_memory(program.size, program.budget)
     layout = Layout(program)
     try:
-        with blas_threads_for(program.size):
+        with one_blas_thread():
             solution = _by_components(layout, method, embedder)
     except _Accepted as accepted:
         solution = Solution(accepted.points, "accepted")
@@ -60,6 +59,20 @@ def solve(program: Program, embedder: str | Embedder | type[Embedder] = "sdp") -
         stress=solution.stress,
         iterations=solution.iterations,
     )
+
+
+def _validate(program: Program) -> None:
+    """The kernels do not check their indices, so a program built by hand is checked here."""
+    if program.solver not in SOLVERS:
+        raise InputError(f"Unknown solver {program.solver!r}. Choose from: {', '.join(SOLVERS)}.")
+    for name in ("distances", "targets", "floors"):
+        matrix = getattr(program, name)
+        if matrix is not None and not (
+            matrix.shape == (program.size,) * 2 and matrix.size and matrix.min() >= 0
+        ):
+            raise InputError(
+                f"The program's {name} must be a square matrix of numbers ≥ 0, a row for each point."
+            )
 
 
 def require_memory(size: int, budget: Budget, copies: int = 0) -> None:

@@ -97,6 +97,11 @@ def test_tol_tightens_the_gap():
     assert result.lower_bound <= result.distortion <= 1.001 * result.lower_bound
 
 
+def test_a_tight_tol_frees_a_point_that_is_stuck_in_too_low_a_rank():
+    result = te.embed(datasets.sphere(150, random_state=23, dimension=5).distances, 1.2, 0.6, tol=3e-3)
+    assert result.distortion <= 1.003 * result.lower_bound
+
+
 def test_an_impossible_tol_ends_with_an_honest_reason():
     result = te.embed(datasets.sphere(12).distances, 2, tol=1e-15)
     assert result.stop_reason in ("stalled", "iteration limit")

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info
 
 from tda_embed import datasets
 from tda_embed.embedding import Program, Stress, constants, definite
-from tda_embed.embedding.blas import blas_threads_for
+from tda_embed.embedding.blas import one_blas_thread
 from tda_embed.embedding.dual import lower_bound
 from tda_embed.embedding.elimination import factorise
 from tda_embed.embedding.graphs import spanning_tree
@@ -104,7 +104,7 @@ def test_overlapping_solves_restore_the_blas_threads():
     def counts():
         return [library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"]
 
-    before, first, second = counts(), blas_threads_for(10), blas_threads_for(10)
+    before, first, second = counts(), one_blas_thread(), one_blas_thread()
     first.__enter__()
     second.__enter__()
     first.__exit__(None, None, None)

@@ -129,6 +129,21 @@ def test_strict_unfolding_fails_on_a_circle_only():
     assert np.linalg.norm(unfolded[0] - unfolded[-1]) == pytest.approx(9, rel=1e-2)
 
 
+@pytest.mark.parametrize("floors", [SPHERE[:5], SPHERE[:5, :5], -SPHERE, SPHERE * np.nan])
+def test_a_malformed_program_is_refused(floors):
+    with pytest.raises(InputError, match="floors"):
+        solve(Program(SPHERE, 1.4, 0.5, floors=floors))
+
+
+def test_distances_far_from_any_metric_still_give_measured_points(measured):
+    random = np.random.default_rng(0)
+    upper = np.triu(abs(random.integers(0, 4, (40, 40)) + 0.01 * random.normal(size=(40, 40))), 1)
+    result = solve(Program(upper + upper.T, 1.5, 0.9))
+    found = measured(result.points, upper + upper.T, 1.5)
+    assert 1 < result.lower_bound <= result.distortion == pytest.approx(found.distortion)
+    assert found.least_ratio >= 0.9
+
+
 class Returning:
     def __init__(self, function):
         self.embed = function
