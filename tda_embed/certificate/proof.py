@@ -12,7 +12,7 @@ from tda_embed.certificate.advice import why_inconclusive
 from tda_embed.certificate.attempt import Attempt, Route
 from tda_embed.certificate.hypotheses import Hypotheses, is_unbounded
 from tda_embed.certificate.refutation import Witness
-from tda_embed.certificate.refutation.dual_search import find_dual_bound
+from tda_embed.certificate.refutation.dual_search import dual_bound_of, find_dual_bound
 from tda_embed.certificate.refutation.gaps import Gap, gap
 from tda_embed.certificate.refutation.ranks import (
     FinerCheck,
@@ -128,23 +128,27 @@ def gather_proof(
     """
     order = FarthestPoints(sample, landmarks) if isinstance(landmarks, np.ndarray) else FarthestPoints(sample)
     affordable = min(sample.size, most_landmarks(route.budget))
-    witness: Witness | None = None if metric else broken_triangle(order, hypotheses)
+    whole = sample.kind != "points" and sample.size <= min(EVERY_TRIPLE_UP_TO, affordable)
+    witness: Witness | None = (
+        (None if metric else broken_triangle(order, hypotheses))
+        or _gap(order, hypotheses, None if whole else min(affordable, FINE_LANDMARKS))
+        or find_dual_bound(order, hypotheses)
+    )
+    finer = None
     if witness is not None:
         attempt = with_landmarks(order, hypotheses, route, min(affordable, 100))
-    elif landmarks is None:
-        attempt = search(order, hypotheses, route)
     else:
-        count = len(landmarks) if isinstance(landmarks, np.ndarray) else min(landmarks, sample.size)
-        attempt = with_landmarks(order, hypotheses, route, count).embedded()
-    fine = min(affordable, int(np.clip(4 * len(attempt.landmarks), FINE_LANDMARKS, _MOST_FINE_LANDMARKS)))
-    finer = None
-    if witness is None:
-        whole = sample.kind != "points" and sample.size <= min(EVERY_TRIPLE_UP_TO, affordable)
-        witness = _gap(order, hypotheses, None if whole else fine)
-    if witness is None:
-        witness = find_dual_bound(order, attempt)
-    if witness is None:
-        finer = finer_check(order, fine, hypotheses, route.max_degree, route.budget)
+        if landmarks is None:
+            attempt = search(order, hypotheses, route)
+        else:
+            count = len(landmarks) if isinstance(landmarks, np.ndarray) else min(landmarks, sample.size)
+            attempt = with_landmarks(order, hypotheses, route, count).embedded()
+        fine = min(affordable, int(np.clip(4 * len(attempt.landmarks), FINE_LANDMARKS, _MOST_FINE_LANDMARKS)))
+        witness = dual_bound_of(attempt.embedding, attempt.bounds, hypotheses)
+        if witness is None and not whole and fine > FINE_LANDMARKS:
+            witness = _gap(order, hypotheses, fine)
+        if witness is None:
+            finer = finer_check(order, fine, hypotheses, route.max_degree, route.budget)
     if attempt.embedding is not None and sample.labels is not None:
         names = tuple(sample.labels[index] for index in attempt.landmarks)
         attempt = replace(attempt, embedding=replace(attempt.embedding, labels=names))

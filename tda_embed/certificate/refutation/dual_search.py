@@ -5,37 +5,36 @@ from math import inf
 import numpy as np
 
 from tda_embed.arrays import Floats
-from tda_embed.certificate.attempt import Attempt
 from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.refutation.stress import DualBound, dual_bound, not_euclidean
 from tda_embed.complex.graph import euclidean_distances
 from tda_embed.embedding import Embedding, Program, solve
-from tda_embed.embedding.blas import blas_threads_for
+from tda_embed.embedding.blas import one_blas_thread
 from tda_embed.input.bounds import Bounds, least_chord
 from tda_embed.landmarks import FarthestPoints
 
 _LANDMARKS = 64
 
 
-@blas_threads_for(_LANDMARKS)
-def find_dual_bound(order: FarthestPoints, attempt: Attempt) -> DualBound | None:
-    """From the certificate's own embedding, and from each component of the first landmarks."""
-    hypotheses = attempt.hypotheses
+@one_blas_thread()
+def find_dual_bound(order: FarthestPoints, hypotheses: Hypotheses) -> DualBound | None:
+    """On each component of the first landmarks."""
     if hypotheses.kind == "points":
         return None
-    found = [_judged(attempt.embedding, attempt.bounds, hypotheses)] if attempt.embedding else []
+    found = []
     entries = order.sample.among(order.take(_LANDMARKS))
     components = (entries < inf).argmax(axis=1)
     for component in np.flatnonzero(np.bincount(components) > 3):
         bounds = hypotheses.bounds(entries[components == component][:, components == component])
         found.append(not_euclidean(bounds, hypotheses))
         if hypotheses.kind == "geodesic" and hypotheses.reach < inf and bounds.upper.max() < inf:
-            found.append(_judged(_stressed(bounds, hypotheses.reach), bounds, hypotheses))
+            found.append(dual_bound_of(_stressed(bounds, hypotheses.reach), bounds, hypotheses))
     return min(filter(None, found), key=lambda witness: witness.largest_reach, default=None)
 
 
-def _judged(embedding: Embedding, bounds: Bounds, hypotheses: Hypotheses) -> DualBound | None:
-    weights = embedding.dual_weights
+def dual_bound_of(embedding: Embedding | None, bounds: Bounds, hypotheses: Hypotheses) -> DualBound | None:
+    """From the dual solution that an embedding carries, if it has one."""
+    weights = embedding and embedding.dual_weights
     return None if weights is None else dual_bound(weights.toarray(), bounds, hypotheses)
 
 

@@ -27,7 +27,13 @@ def find_dialect(text: bytes, decimal: str | None) -> Dialect:
         and (dialect.decimal == "." or decimal == "," or b"," in sample)
         and (dialect != (",", ",") or b'"' in sample)
     ]
-    return max(candidates, key=lambda dialect: _fit(scan(sample, 0, len(sample), dialect)))
+
+    def rank(dialect: Dialect) -> tuple[int, bool, int]:
+        """A space yields to any other separator that fits as many lines: it may be part of "site 3"."""
+        lines, numbers = _fit(scan(sample, 0, len(sample), dialect))
+        return lines, lines > 0 and dialect.separator != " ", numbers
+
+    return max(candidates, key=rank)
 
 
 def _fit(cells: Cells) -> tuple[int, int]:
