@@ -29,7 +29,7 @@ GROUND = 0.1  # ties each point weakly to where it is, so that loose parts do no
 SHARED_PENALTY = 0.45  # beside multipliers that sum to 1
 SHAKE = 0.3
 RUNAWAY = 1e6
-WORK_PER_TURN = 10**9  # in pairs × axes × steps: under a second, so that Ctrl-C is heard
+WORK_PER_TURN = 5 * 10**8  # in pairs × axes × steps: about half a second, so that Ctrl-C is heard
 
 
 class Iterate:
@@ -86,7 +86,8 @@ class Iterate:
         first, second, lengths, nears = working.first, working.second, working.lengths, working.nears
         if not len(lengths):
             return
-        rounds = max(1, min(rounds, WORK_PER_TURN // ((len(lengths) + 50 * size) * width * steps)))
+        affordable = max(8, WORK_PER_TURN // ((len(lengths) + 50 * size) * width))
+        rounds, steps = max(1, min(rounds, affordable // steps)), min(steps, affordable)
         # Each penalty follows its multiplier, so that every multiplier moves at the same relative rate. The
         # rest is shared out, with less for short pairs: they end up with small multipliers.
         shares = np.sqrt(np.clip(lengths / lengths[: nears or None].mean(), 1e-3, 2)) / max(nears, 1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tda_embed.arrays import Floats
 from tda_embed.embedding.constants import epsilon_for, largest_c2
+from tda_embed.embedding.graphs import spanning_tree
 from tda_embed.errors import InputError
 
 DEFAULT_C2 = 0.5  # spheres, flat tori and projective spaces allow 2/π
@@ -43,7 +44,12 @@ def choose_epsilon(
         others = np.sort(row[(row > 0) & np.isfinite(row)])
         if len(others):
             radii.append(others[min(count, max(2, len(others) // 3), len(others)) - 1])
-    return float(np.quantile(radii, 0.75, method="higher")) * _PAST_TIES if radii else 1.0
+    if not radii:
+        return diameter * _PAST_TIES or 1.0
+    radius = float(np.quantile(radii, 0.75, method="higher"))
+    # A curve would come apart at its widest gap. A far longer link leads to an outlier, and is ignored.
+    links = distances[spanning_tree(distances)]
+    return max(radius, 1.5 * float(links.max(where=links < 1.5 * radius, initial=0))) * _PAST_TIES
 
 
 def choose_c2(diameter: float, reach: float | None) -> float:

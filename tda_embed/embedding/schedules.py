@@ -65,14 +65,14 @@ def prove(iterate: Iterate, report: Callable[..., None]) -> Solution:
 
 def hurry(iterate: Iterate, report: Callable[..., None]) -> Solution:
     """Offer the points after each short turn, without a proof, and give up once they barely improve."""
-    history = [inf] * 4
-    for turn in range(20):
-        iterate.advance(LEAST_PENALTY * 1.4**turn, rounds=3, steps=min(8 + 2 * turn, 20))
+    history = [inf] * 3
+    for turn in range(12):
+        iterate.advance(LEAST_PENALTY * 1.6**turn, rounds=3, steps=min(8 + 2 * turn, 20))
         if accepted := _offered(iterate):
             return accepted
         report(note=f"t ≤ {iterate.best_distortion:.4g}")
         history.append(distortion := iterate.best_distortion)
-        if distortion < NEARLY_ZERO or (distortion > 0.98 * history[-5] and distortion < 1.2 * iterate.level):
+        if distortion < NEARLY_ZERO or (turn > 4 and distortion > 0.9 * history[-4]):
             break
         if turn % 4 == 2 and iterate.cramped():
             iterate.widen()

@@ -1,6 +1,7 @@
 """`embed` and its result, as a user meets them."""
 
 import pickle
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -140,3 +141,21 @@ def test_the_result_is_frozen_and_pickles():
     with pytest.raises(AttributeError):
         result.distortion = 0
     assert str(pickle.loads(pickle.dumps(result))) == str(result)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_default_epsilon_keeps_a_random_circle_closed(seed):
+    assert te.embed(datasets.circle(200, random_state=seed).distances).lower_bound > 1e-3
+
+
+def test_an_interrupt_between_turns_reaches_the_caller(monkeypatch):
+    @contextmanager
+    def interrupted(label):
+        def report(note):
+            raise KeyboardInterrupt
+
+        yield report
+
+    monkeypatch.setattr("tda_embed.embedding.lowrank.task", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        te.embed(SPHERE)

@@ -112,7 +112,7 @@ def test_refused_offers_end_soon_and_close_to_the_targets():
     floors = np.where(distances < 1, 0, least_chord(1.0, 0.5))
     result = solve(Program(distances, 1, 0.5, targets=targets, floors=floors, accept=lambda _: False))
     assert result.stop_reason in ("not accepted", "converged")
-    assert result.iterations < 1200
+    assert result.iterations < 700
     assert np.allclose(cdist(result.points, result.points)[near], targets[near], rtol=2e-3)
 
 
