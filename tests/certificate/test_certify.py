@@ -1,5 +1,8 @@
 import dataclasses
 import pickle
+import re
+import subprocess
+import sys
 from math import inf, pi, sqrt
 
 import numpy as np
@@ -245,3 +248,21 @@ def test_the_papers_c2_does_not_depend_on_the_landmarks():
     for count in (5, 100):
         constants = certify_shape(sphere, covering_radius=0.3, landmarks=count).constants
         assert constants.c2 == pytest.approx(2 / (sphere.distances.max() + 0.6))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on the address space")
+def test_the_default_budget_follows_a_memory_cap():
+    script = """
+import psutil, resource, tda_embed as te
+shape = te.datasets.projective_plane(900)
+te.certify(shape.distances, reach=0.5, covering_radius=0.2)
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 400_000_000, -1))
+try:
+    te.certify(shape.distances, reach=0.5, covering_radius=0.25, landmarks=700)
+except te.BudgetError as error:
+    print(error)
+"""
+    printed = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, check=True, encoding="utf-8"
+    ).stdout
+    assert re.search(r"A complex of about .* the budget is [12]\d\d MB", printed)

@@ -10,8 +10,9 @@ import numpy as np
 from tda_embed.arrays import read_only
 from tda_embed.certificate.attempt import Route
 from tda_embed.certificate.estimation.barcode import Barcode
-from tda_embed.certificate.estimation.reading import RIPS_RANGE, read
+from tda_embed.certificate.estimation.reading import read
 from tda_embed.certificate.estimation.result import Candidate, Estimate
+from tda_embed.certificate.estimation.sorting import RIPS_RANGE
 from tda_embed.certificate.estimation.survey import Survey, survey
 from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.proof import gather_proof

@@ -57,9 +57,10 @@ def survey(sample: Sample, count: int) -> Survey:
     order, taken = _Neighbourhoods(sample), 0
     kept = np.zeros(0, bool)
     while kept.sum() < 0.9 * count and taken < 2 * count and (taken == 0 or order.radius(taken)):
-        for taken in range(taken + 1, taken + count - int(kept.sum()) + 1):  # noqa: B020
-            if not order.radius(taken):
-                break
+        wanted, taken = taken + count - int(kept.sum()), taken + 1
+        while taken < wanted and order.radius(taken):
+            taken += 1
+        order.take(taken)
         spacing = np.array([distances[-1] for distances in order.distances])
         around = np.array([np.median(spacing[order.owners[near]]) for near in order.neighbours])
         kept = spacing <= _ISOLATION * around
