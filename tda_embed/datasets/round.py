@@ -34,7 +34,7 @@ class _ProjectiveSpace(Shape):
 
     def distances_from(self, rows: slice) -> Floats:
         angles = _angles(self.parameters[rows], self.parameters)
-        return np.minimum(angles, pi - angles)
+        return np.where(angles < pi / 2, angles, pi - angles)
 
     def _largest_gap(self) -> float:
         return min(pi / 2, _widest_empty_cap(np.vstack([self.parameters, -self.parameters])))

@@ -70,4 +70,5 @@ class Uncertainty:
             return (self.noise + self.rounding) * (1 + SLACK)
         if self.relative_rounding < SLACK / 100:  # float64, which the slack covers
             return self.noise * (1 + SLACK)
-        return (self.noise + np.minimum(self.rounding, self.relative_rounding * entries)) * (1 + SLACK)
+        rounding: Floats = np.minimum(self.rounding, self.relative_rounding * entries)
+        return (self.noise + rounding) * (1 + SLACK)

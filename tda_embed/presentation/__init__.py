@@ -1,1 +1,1 @@
-"""Results for people: text, the command line, plots and HTML."""
+"""Results for people: text, the command line and HTML."""

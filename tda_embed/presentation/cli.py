@@ -156,6 +156,12 @@ def _input(parser: argparse.ArgumentParser) -> None:
     add("--variable", help="which array of a .npz or .mat file to read")
     add("--absent", choices=["path", "beyond"], help="what a missing entry of a sparse file means")
     add("--threshold", type=float, help="with --absent beyond: the distance that missing entries exceed")
+    add(
+        "--neighbours",
+        type=int,
+        metavar="K",
+        help="read points, and use geodesics through their K-neighbour graph",
+    )
     add("--rounding", type=float, help="the greatest rounding error (default: from the file's digits)")
     add("--max-memory", help="such as 2GB (default: 4GB, or less if less is free)")
     add("--progress", action=argparse.BooleanOptionalAction, help="default: in terminals only")

@@ -31,6 +31,7 @@ _READER_OPTIONS = (
     "label_column",
     "decimal",
     "variable",
+    "neighbours",
 )
 
 
@@ -133,12 +134,15 @@ def _read(file: str, options: dict[str, Any]) -> Sample:
     """Read the file, and take the reader's options out of the dictionary."""
     given = {name: options.pop(name) for name in _READER_OPTIONS if name in options}
     given["max_memory"] = options.get("max_memory")
-    if options.get("kind") != "points":
+    neighbours = given.pop("neighbours", None)
+    if options.get("kind") != "points" and neighbours is None:
         sample: Sample = te.read_distances(file, **given)
     elif given.keys() & {"absent", "threshold"}:
         raise InputError("--absent and --threshold are for sparse matrices, not for points.")
     else:
         sample = te.read_points(file, **given)
+    if neighbours is not None:
+        sample, options["kind"] = te.neighbour_geodesics(sample, neighbours), "geodesic"
     return sample
 
 

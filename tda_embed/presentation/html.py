@@ -45,7 +45,7 @@ def persistence_card(persistence: Persistence) -> str:
 
 
 def write_report(certificate: "Certificate", path: str | os.PathLike[str], title: str) -> None:
-    from tda_embed.presentation import plots
+    from tda_embed import plots
 
     drawings: dict[str, Callable[..., Any]] = {}
     if _has_diagrams(certificate):

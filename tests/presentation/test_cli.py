@@ -199,3 +199,12 @@ def test_long_work_shows_progress_in_a_terminal_and_stops_on_ctrl_c(call, bar):
         assert process.wait() != 0
     os.close(screen)
     assert not [child for child in psutil.wait_procs(children, timeout=30)[1] if child.status() != "zombie"]
+
+
+def test_geodesics_through_neighbours(circle, capsys):
+    np.savetxt("points.txt", CIRCLE.points)
+    options = ["points.txt", "--neighbours", "2", "--json"]
+    assert main(["certify", *options, *HYPOTHESES]) == 3
+    assert main(["certify", *options, *HYPOTHESES, "--relative-noise", "0.01", "--save", "saved.json"]) == 0
+    assert main(["verify", "saved.json", *options]) == 0
+    assert [result["betti"] for result in printed(capsys)] == [[1, 1, 0]] * 3

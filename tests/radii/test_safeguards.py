@@ -11,7 +11,7 @@ import tda_embed as te
 from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.complex import FilteredComplex, Graph
 from tda_embed.input import bounds
-from tda_embed.radii import Interleaving, Pairs, check, measured_rungs, rules
+from tda_embed.radii import Interleaving, Pairs, check, measured_rungs
 from tda_embed.runtime.budget import Budget
 
 
@@ -48,7 +48,8 @@ def chords(points):
 
 
 def polygon(size):
-    return chords(te.datasets.circle(size, "even").points)
+    steps = np.abs(np.subtract.outer(np.arange(size), np.arange(size)))
+    return 2 * np.sin(pi * np.minimum(steps, size - steps) / size)
 
 
 def float_angles():
@@ -85,11 +86,9 @@ def without_widening(patch):
 
 
 def without_rounding_upwards(patch):
-    """The spread as √(1/3), times the chord √3, comes to 0.9999999999999999."""
-    without_widening(patch)
-    outer = Interleaving.outer
-    patch.setattr(Interleaving, "outer", lambda *arguments: np.nextafter(np.round(outer(*arguments), 14), 0))
-    assert rules.up(1.0) == 1.0
+    """σ′₂ is exactly the reach, and evaluates to 0.9999999999999999."""
+    patch.setattr(check, "SLACK", 0)
+    patch.setattr(bounds, "SLACK", 0)
 
 
 def without_clamping(patch):

@@ -30,7 +30,7 @@ class Survey:
 
 
 class _Neighbourhoods(FarthestPoints):
-    """Farthest points that also note, from the same rows, each landmark's neighbours and each point's landmark."""
+    """Farthest points that also note each landmark's neighbours, and each point's nearest landmark."""
 
     def __init__(self, sample: Sample) -> None:
         super().__init__(sample)

@@ -34,7 +34,7 @@ def find_dual_bound(order: FarthestPoints, hypotheses: Hypotheses) -> DualBound 
 
 def dual_bound_of(embedding: Embedding | None, bounds: Bounds, hypotheses: Hypotheses) -> DualBound | None:
     """From the dual solution that an embedding carries, if it has one."""
-    weights = embedding and embedding.dual_weights
+    weights = None if embedding is None else embedding.dual_weights
     return None if weights is None else dual_bound(weights.toarray(), bounds, hypotheses)
 
 

@@ -13,7 +13,7 @@ from tda_embed.arrays import Floats, Integers
 from tda_embed.certificate.result import Certificate
 from tda_embed.embedding import Embedding, Program, solve
 from tda_embed.errors import InputError
-from tda_embed.presentation.plots.style import GREY, axes, colour, legend_below
+from tda_embed.plots.style import GREY, axes, colour, legend_below
 
 _MOST_EDGES = 4000
 _MOST_PAIRS = 20_000

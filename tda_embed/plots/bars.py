@@ -9,7 +9,7 @@ import numpy as np
 from tda_embed.arrays import Booleans, Floats
 from tda_embed.certificate.result import Certificate
 from tda_embed.cohomology import Persistence
-from tda_embed.presentation.plots.style import GREY, axes, colour, legend_below
+from tda_embed.plots.style import GREY, axes, colour, legend_below
 
 _BARS_PER_DEGREE = 15
 
