@@ -10,7 +10,7 @@ from tda_embed.embedding.pairs import PAIRS_PER_BLOCK, survey
 from tda_embed.embedding.program import Program
 
 MOST_STRETCH = 1.25
-PATH_SOURCES = 64
+PATH_SOURCES = 32
 
 
 class Pair(NamedTuple):
@@ -48,16 +48,20 @@ def worst_pairs(distances: Floats, points: Floats, epsilon: float, count: int) -
 
 
 def path_ratios(distances: Floats, points: Floats, epsilon: float) -> tuple[float, float]:
-    """The extremes of (shortest path through near pairs, as embedded) / d, from some of the points."""
+    """The extremes of embedded / given length, over shortest paths through near pairs from some points."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
     first, second, lengths = map(np.concatenate, zip(*near_pairs(distances, points, epsilon), strict=True))
-    graph = csr_array((lengths, (first, second)), shape=distances.shape)
     sources = range(0, len(points), -(-len(points) // PATH_SOURCES))
-    paths, given = np.array([dijkstra(graph, directed=False, indices=i) for i in sources]), distances[sources]
-    counted = np.isfinite(paths) & np.isfinite(given) & (given > 0)
-    ratios = paths[counted] / given[counted]
+
+    def paths(weights: Floats) -> Floats:
+        graph = csr_array((weights, (first, second)), shape=distances.shape)
+        return np.array([dijkstra(graph, directed=False, indices=source) for source in sources])
+
+    embedded, given = paths(lengths), paths(distances[first, second])
+    counted = np.isfinite(given) & (given > 0)
+    ratios = embedded[counted] / given[counted]
     return (float(ratios.min()), float(ratios.max())) if len(ratios) else (1.0, 1.0)
 
 

@@ -35,7 +35,7 @@ def whole(name: str, value: Any, least: int) -> int:
 def choose_epsilon(
     distances: Floats, diameter: float, reach: float | None, distortion: float | None
 ) -> float:
-    """From the reach if there is one. Else so that three points in four have max(10, √n) near neighbours."""
+    """From the reach if there is one. Else so that most points have max(10, √n) near neighbours."""
     if reach is not None:
         wanted = reach if distortion is None else epsilon_for(distortion, reach)
         return min(wanted, diameter * _PAST_TIES or 1.0)

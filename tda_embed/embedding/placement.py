@@ -1,9 +1,8 @@
 """Coordinates for new points, from their distances to embedded ones.
 
-A new point starts at the linear least-squares solution of the distance equations of its nearest anchors,
-up to a small ridge. Damped Gauss–Newton steps then reduce Σ (|x − x_j| / h(d_j) − 1)², where
-h is the embedding's own map from distance to length. Aiming at d itself would lift the point off a curved
-shape, since the anchors' chords are shorter than their geodesics.
+A new point starts from a linear fit to its nearest anchors. Damped Gauss–Newton steps then reduce
+Σ (|x − x_j| / h(d_j) − 1)², where h is the embedding's own map from distance to length. Aiming at d itself
+would lift the point off a curved shape, since the anchors' chords are shorter than their geodesics.
 """
 
 from typing import Any

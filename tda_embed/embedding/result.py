@@ -76,9 +76,9 @@ class Embedding:
 
     @cached_property
     def path_ratios(self) -> tuple[float, float]:
-        """The least and greatest (path through near pairs)/d from up to 64 points: what (5.2) bounds.
+        """The least and greatest ratio of intrinsic distances, from up to 32 points: what (5.2) bounds.
 
-        A path through a finite sample takes detours, which raise the greatest even for the true points.
+        Both are shortest paths through the near pairs, so that a finite sample's detours cancel.
         """
         return diagnostics.path_ratios(self.distances, self.points, self.epsilon)
 

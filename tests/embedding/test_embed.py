@@ -61,7 +61,7 @@ def test_epsilon_follows_from_the_distortion(wanted):
     low, high = result.a_priori_ratios
     assert high - 1 == pytest.approx(2 * result.epsilon / 27**0.5)
     assert low <= result.near_ratios[0] < 1 < result.near_ratios[1] <= high
-    assert low <= result.path_ratios[0] < 1 < result.path_ratios[1]
+    assert low <= result.path_ratios[0] < 1 < result.path_ratios[1] <= high
     assert "(5.1)" in str(result)
     assert "(5.2)" in str(result)
 
