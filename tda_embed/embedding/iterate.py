@@ -132,7 +132,9 @@ class Iterate:
         self._measure()
 
     def _measure(self) -> None:
-        found = survey(self.program, self.points, WATCHED_STRAIN * self.level, WATCHED_CLEARANCE, QUOTA)
+        # In a solve that drags on, pairs left out of the set tend to be violated in turn.
+        watched = WATCHED_STRAIN if self.turns < 20 else WATCHED_STRAIN / 2
+        found = survey(self.program, self.points, watched * self.level, WATCHED_CLEARANCE, QUOTA)
         self.latest, self.latest_distortion = found.rescale(self.points), found.best_distortion
         if self.latest_distortion <= self.best_distortion:
             self.best, self.best_distortion = self.latest, self.latest_distortion

@@ -14,7 +14,7 @@ from tda_embed.embedding.program import Program, Solution
 LEAST_PENALTY, GREATEST_PENALTY = 130.0, 1e8
 RISE, FALL = 2.8, 1.9
 EASY_SHORTFALL = 0.007
-PATIENCE, MOST_TURNS = 90, 20_000
+PATIENCE, MOST_TURNS = 60, 5000
 NEARLY_ZERO = 1e-3  # below this t, the tolerance is absolute: tol·NEARLY_ZERO
 
 
@@ -30,8 +30,10 @@ def prove(iterate: Iterate, report: Callable[..., None]) -> Solution:
     failures, failures_allowed, gaps = 0, 3, []
     # The points' part of the tolerance; the proof has the rest. Among many pairs, some always lag.
     primal_share = 0.12 if program.size <= 1000 else 0.3
-    for turn in range(int(min(400 + 10 / tolerance, MOST_TURNS))):
-        iterate.advance(penalty, rounds=min(8, 6 + turn), steps=min(30, 14 + turn))
+    for turn in range(int(min(150 + 2 / tolerance, MOST_TURNS))):
+        # What is left after many turns is slow bending, which L-BFGS learns only in a long run.
+        late = max(0, turn - 12)
+        iterate.advance(penalty, rounds=min(6 + turn, 8) + min(late, 4), steps=min(14 + turn + 2 * late, 160))
         if accepted := _offered(iterate):
             return accepted
         distortion, level = iterate.best_distortion, iterate.level
