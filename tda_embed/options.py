@@ -25,6 +25,16 @@ def length(name: str, value: object, *, zero: bool = True, infinite: bool = Fals
     raise InputError(f"{name} must be {allowed} (from {SHORTEST:g} to {LONGEST:g}), not {value!r}.")
 
 
+def positive(name: str, value: object, most: float = inf) -> float | None:
+    """An optional number in (0, most]."""
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) <= most:
+        limit = "" if most == inf else f" of at most {most:g}"
+        raise InputError(f"{name} must be a positive number{limit}, not {value!r}.")
+    return float(value)
+
+
 def fraction(name: str, value: object) -> float:
     if isinstance(value, Real) and 0 <= float(value) < 1:
         return float(value)

@@ -105,10 +105,8 @@ def certify(
             engine=_known("engine", engine),
             radii=options.choice("radii", radii, ("measured", "paper")),
             max_degree=options.degree(max_degree),
-            epsilon=None
-            if epsilon is None
-            else options.length("epsilon", epsilon, zero=False, infinite=True),
-            c2=None if c2 is None else _checked_c2(c2),
+            epsilon=options.positive("epsilon", epsilon),
+            c2=options.positive("c2", c2, 1),
             solver=options.choice("solver", solver, SOLVERS),
             random_state=options.whole_number("random_state", random_state or 0, 0),
             budget=Budget.of(max_memory),
@@ -139,12 +137,6 @@ def _known(role: registry.Role, choice: Any) -> Any:
     if choice is not None:
         registry.resolve(role, choice)
     return choice
-
-
-def _checked_c2(c2: float) -> float:
-    if options.length("c2", c2, zero=False) > 1:
-        raise InputError(f"c2 must be at most 1, not {c2!r}.")
-    return float(c2)
 
 
 def _checked_landmarks(landmarks: Any, sample: Sample) -> int | Integers | None:

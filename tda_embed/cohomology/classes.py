@@ -12,6 +12,7 @@ from tda_embed.arrays import Integers
 from tda_embed.cohomology.pairing import Pairing, pairings
 from tda_embed.cohomology.reduction import Columns, reduce
 from tda_embed.complex import FilteredComplex
+from tda_embed.forest import join
 
 # Indices into one layer of the complex, and their coefficients.
 Terms = tuple[Integers, Integers]
@@ -60,11 +61,7 @@ class Classes:
 
     def components(self) -> Integers:
         """For each vertex, the root of its component."""
-        from scipy.sparse.csgraph import connected_components
-
-        graph = self.complex.graph
-        pieces = connected_components(graph.sparse(np.ones(len(graph.edges))), directed=False)[1]
-        return np.asarray(np.unique(pieces, return_index=True)[1][pieces])
+        return join(self.complex.graph.size, *self.complex.graph.edges.T)[0]
 
     def homes(self, degree: int) -> Integers:
         """For each class, the root of the component that carries it."""

@@ -11,6 +11,7 @@ import numpy as np
 from tda_embed.arrays import Booleans, Floats, Integers
 from tda_embed.cohomology.reduction import Columns, Reduction, reduce
 from tda_embed.complex.filtered import FilteredComplex, Layer
+from tda_embed.forest import join
 from tda_embed.runtime.compiled import kernel
 from tda_embed.runtime.workers import supervised
 
@@ -51,7 +52,8 @@ def pairings(
     """
     if pairing is None:
         vertices, edges = filtered.layer(0), filtered.layer(1)
-        killers = _merging_edges(len(vertices), edges.vertices, np.argsort(edges.radii, kind="stable"))
+        order = np.argsort(edges.radii, kind="stable")
+        killers = np.append(order, -1)[join(len(vertices), *edges.vertices[order].T)[1]]
         pairing = _paired(vertices, edges, np.arange(len(vertices)), killers, None)
         yield pairing
     for degree in range(max(start, 1), filtered.max_dimension):
@@ -73,23 +75,6 @@ def _paired(
     bars = np.column_stack([layer.radii[creators], np.full(len(creators), np.inf)])
     bars[killers >= 0, 1] = above.radii[killers[killers >= 0]]
     return Pairing(creators, killers, bars, reduction)
-
-
-@kernel()
-def _merging_edges(size: int, edges: Integers, order: Integers) -> Integers:
-    """Union–find. For each vertex, the edge that joins its component to that of an earlier vertex."""
-    parents, killers = np.arange(size), np.full(size, -1)
-    for edge in order:
-        u, v = edges[edge, 0], edges[edge, 1]
-        while parents[u] != u:
-            parents[u] = parents[parents[u]]
-            u = parents[u]
-        while parents[v] != v:
-            parents[v] = parents[parents[v]]
-            v = parents[v]
-        if u != v:
-            parents[max(u, v)], killers[max(u, v)] = min(u, v), edge
-    return killers
 
 
 @kernel()

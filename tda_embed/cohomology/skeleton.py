@@ -7,6 +7,7 @@ import numpy as np
 
 from tda_embed.arrays import Floats, Integers
 from tda_embed.cohomology.classes import Classes
+from tda_embed.forest import join
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +35,7 @@ class Skeleton:
 
     def forest(self) -> Integers:
         """Parents in a spanning tree of each piece."""
-        from scipy.sparse.csgraph import connected_components
-
-        roots = np.unique(connected_components(self._graph(), directed=False)[1], return_index=True)[1]
-        distances, parents = self.trees(roots)
+        distances, parents = self.trees(np.unique(join(self.size, *self.edges.T)[0]))
         return np.asarray(parents[distances.argmin(axis=0), np.arange(self.size)])
 
     def periods(self, parents: Integers) -> Integers:

@@ -4,25 +4,13 @@ import numpy as np
 
 from tda_embed.arrays import Floats, Integers
 from tda_embed.embedding.pairs import for_kernel
+from tda_embed.forest import join
 from tda_embed.runtime.compiled import kernel
 
 
-@kernel()
 def roots(size: int, first: Integers, second: Integers) -> Integers:
     """For each point, the least point that the pairs join it to."""
-    parent = np.arange(size)
-    for pair in range(len(first)):
-        i, j = first[pair], second[pair]
-        while parent[i] != i:
-            parent[i] = parent[parent[i]]
-            i = parent[i]
-        while parent[j] != j:
-            parent[j] = parent[parent[j]]
-            j = parent[j]
-        parent[max(i, j)] = min(i, j)
-    for i in range(size):
-        parent[i] = parent[parent[i]]
-    return parent
+    return join(size, first, second)[0]
 
 
 def components(distances: Floats) -> list[Integers]:

@@ -5,14 +5,15 @@ from typing import Any, Literal
 
 import numpy as np
 
+from tda_embed.embedding.defaults import choose_c2, choose_epsilon
 from tda_embed.embedding.layout import diameter_of
-from tda_embed.embedding.options import choose_c2, choose_epsilon, positive, whole
 from tda_embed.embedding.program import Embedder, Program
 from tda_embed.embedding.result import Embedding
 from tda_embed.embedding.solving import require_memory, solve
 from tda_embed.errors import InputError
 from tda_embed.input import as_sample
 from tda_embed.input.sample import Kind
+from tda_embed.options import positive, whole_number
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import showing
 
@@ -53,12 +54,12 @@ def embed(
     epsilon, c2, reach = positive("epsilon", epsilon), positive("c2", c2, 1), positive("reach", reach)
     distortion, tol = positive("distortion", distortion, 1), positive("tol", tol, 1)
     smallest = isinstance(n_components, str) and n_components == "smallest"
-    dimension = None if smallest or n_components is None else whole("n_components", n_components, 1)
+    dimension = None if smallest or n_components is None else whole_number("n_components", n_components, 1)
     if smallest and distortion is None:
         raise InputError("n_components='smallest' needs the distortion to be met.")
     if distortion is not None and not smallest and (reach is None or epsilon is not None):
         raise InputError("distortion needs a reach and no epsilon, to choose ε, or n_components='smallest'.")
-    seed, budget = whole("random_state", random_state, 0), Budget.of(max_memory)
+    seed, budget = whole_number("random_state", random_state, 0), Budget.of(max_memory)
     with showing(progress):
         sample = as_sample(D, kind=kind, rounding=None)
         require_memory(sample.size, budget, copies=1)

@@ -113,6 +113,15 @@ class Embedding:
         )
 
     def __str__(self) -> str:
+        lines = (f"  {name:<14}{text}" for name, text in self._rows().items())
+        return "\n".join([f"{self._shape()}: {self._verdict()}", *lines])
+
+    def _repr_html_(self) -> str:
+        from tda_embed.presentation.html import card
+
+        return card(f"{self._shape()}: {self._verdict()}", list(self._rows().items()))
+
+    def _rows(self) -> dict[str, str]:
         epsilon, c2 = (
             f"{getattr(self, name):.3g}" + " (chosen)" * (name in self.chosen) for name in ("epsilon", "c2")
         )
@@ -125,8 +134,7 @@ class Embedding:
             for name, measured in (("chords (5.1)", self.near_ratios), ("paths (5.2)", self.path_ratios)):
                 rows[name] = "{:.3f} to {:.3f} of d; a priori {:.3f} to {:.3f}".format(*measured, *promised)
         rows["stopped"] = f"{self.stop_reason} ({self.embedder})"
-        lines = (f"  {name:<14}{text}" for name, text in rows.items())
-        return "\n".join([f"{self._shape()}: {self._verdict()}", *lines])
+        return rows
 
     def _shape(self) -> str:
         size, dimension = self.points.shape

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers, read_only
-from tda_embed.embedding.blas import one_blas_thread
 from tda_embed.embedding.definite import is_stress
 from tda_embed.embedding.dual import lower_bound
 from tda_embed.embedding.graphs import completed
@@ -17,6 +16,7 @@ from tda_embed.embedding.program import Embedder, Program, Solution, Stress
 from tda_embed.embedding.result import Embedding
 from tda_embed.embedding.scaling import classical_scaling
 from tda_embed.errors import InputError, PluginError
+from tda_embed.runtime.blas import one_blas_thread
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.registry import blaming, built_in_name, name_of, resolve
 

@@ -12,12 +12,12 @@ from threadpoolctl import threadpool_info
 
 from tda_embed import datasets
 from tda_embed.embedding import Program, Stress, constants, definite
-from tda_embed.embedding.blas import one_blas_thread
 from tda_embed.embedding.dual import lower_bound
 from tda_embed.embedding.elimination import factorise
 from tda_embed.embedding.graphs import spanning_tree
 from tda_embed.embedding.pairs import survey
 from tda_embed.embedding.scaling import classical_scaling
+from tda_embed.runtime.blas import one_blas_thread
 
 
 def laplacian(size, first, second, weights):

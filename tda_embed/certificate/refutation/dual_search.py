@@ -9,9 +9,9 @@ from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.refutation.stress import DualBound, dual_bound, not_euclidean
 from tda_embed.complex.graph import euclidean_distances
 from tda_embed.embedding import Embedding, Program, solve
-from tda_embed.embedding.blas import one_blas_thread
 from tda_embed.input.bounds import Bounds, least_chord
 from tda_embed.landmarks import FarthestPoints
+from tda_embed.runtime.blas import one_blas_thread
 
 _LANDMARKS = 64
 

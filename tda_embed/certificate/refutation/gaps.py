@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 
 from tda_embed.arrays import Integers
+from tda_embed.forest import join
 from tda_embed.input.bounds import Bounds
 from tda_embed.input.sample import Sample
 from tda_embed.radii.check import up
@@ -31,11 +32,8 @@ class Gap:
 
 def gap(indices: Integers, bounds: Bounds, reach: float, delta: float) -> Gap | None:
     """Among points that cover the shape within `delta`."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    count, pieces = connected_components(csr_array(bounds.lower <= up(2 * delta)), directed=False)
-    if count == 1:
+    pieces = join(len(indices), *np.nonzero(bounds.lower <= up(2 * delta)))[0]
+    if not pieces.any():
         return None
     apart = np.where(pieces[:, None] != pieces, np.minimum(bounds.upper, np.finfo(float).max), inf)
     first, second = np.unravel_index(apart.argmin(), apart.shape)

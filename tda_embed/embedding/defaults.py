@@ -1,35 +1,15 @@
-"""Checks on the options of `embed`, and the choice of ε and C₂ when they are not given."""
+"""The choice of ε and C₂ when they are not given."""
 
-from math import inf, isqrt
-from numbers import Integral, Real
-from typing import Any
+from math import isqrt
 
 import numpy as np
 
 from tda_embed.arrays import Floats
 from tda_embed.embedding.constants import epsilon_for, largest_c2
 from tda_embed.embedding.graphs import spanning_tree
-from tda_embed.errors import InputError
 
 DEFAULT_C2 = 0.5  # spheres, flat tori and projective spaces allow 2/π
 _PAST_TIES = 1 + 1e-6
-
-
-def positive(name: str, value: Any, most: float = inf) -> float | None:
-    """An optional number in (0, most]."""
-    if value is None:
-        return None
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) <= most:
-        limit = "" if most == inf else f" of at most {most:g}"
-        raise InputError(f"{name} must be a positive number{limit}, not {value!r}.")
-    return float(value)
-
-
-def whole(name: str, value: Any, least: int) -> int:
-    """A whole number of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-    return int(value)
 
 
 def choose_epsilon(

@@ -1,4 +1,4 @@
-"""One BLAS thread during a solve. The products are small or thin, and idle BLAS threads spin."""
+"""One BLAS thread for work on small or thin matrices, where idle BLAS threads only spin."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
