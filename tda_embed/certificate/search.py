@@ -14,7 +14,7 @@ from tda_embed.runtime.progress import task
 _SMALL_SAMPLE = 400
 # An embedding falls a little short of the ideal one, and a failed solve costs more than a few landmarks.
 _HEADROOM = 0.04
-_LARGE_COMPLEX = 8e6
+_LARGE_COMPLEX, _HUGE_COMPLEX = 8e6, 1e8
 
 
 def search(order: FarthestPoints, hypotheses: Hypotheses, route: Route) -> Attempt:
@@ -64,16 +64,18 @@ def _lighter(order: FarthestPoints, fewest: Attempt) -> Attempt | None:
     route, count = fewest.route, len(fewest.landmarks)
     if route.model != "cech" or (heavy := size(fewest)) < _LARGE_COMPLEX:
         return None
-    most = min(order.sample.size, most_landmarks(route.budget), 2000)
-    counts = {min(round(count * 1.4**step), most) for step in range(1, 7)}
-    trials = [
-        with_landmarks(order, fewest.hypotheses, route, more) for more in sorted(counts) if more > count
-    ]
-    sized = [(size(ideal), trial) for trial in trials if (ideal := trial.idealised()).failure is None]
-    light, best = min(sized, key=lambda pair: pair[0], default=(heavy, fewest))
-    if light > heavy / 2 or (attempt := best.embedded()).failure is not None:
+    most = min(order.sample.size, most_landmarks(route.budget), 2000 if heavy < _HUGE_COMPLEX else inf)
+    counts = sorted({int(min(count * 1.4**step, most)) for step in range(1, 7)})
+    trials = (
+        with_landmarks(order, fewest.hypotheses, route, more).idealised() for more in counts if more > count
+    )
+    light, best = min(
+        ((size(t), len(t.landmarks)) for t in trials if t.failure is None), default=(heavy, count)
+    )
+    if light > heavy / 2:
         return None
-    return attempt if size(attempt) < heavy else None
+    attempt = with_landmarks(order, fewest.hypotheses, route, best).embedded()
+    return attempt if attempt.failure is None and size(attempt) < heavy else None
 
 
 def _counts(size: int) -> Iterator[int]:

@@ -19,7 +19,7 @@ from tda_embed.cohomology.diagrams import Persistence, field_name
 from tda_embed.cohomology.engines import other_than
 from tda_embed.complex import FilteredComplex, Graph
 from tda_embed.complex.graph import euclidean_distances
-from tda_embed.errors import InputError
+from tda_embed.errors import BudgetError, InputError
 from tda_embed.input import as_sample
 from tda_embed.input.sample import Kind, Sample
 from tda_embed.landmarks import FarthestPoints
@@ -146,7 +146,11 @@ def _recomputed(
     graph = Graph.of_matrix(built, second, None, budget)
     filtered = FilteredComplex(graph, saved.max_degree + 1, "cech" if cech else "rips")
     engine = other_than(saved.engine, filtered, saved.field)
-    betti = Persistence(filtered, saved.filtration, saved.field, engine).betti(first, second)
+    try:
+        betti = Persistence(filtered, saved.filtration, saved.field, engine).betti(first, second)
+    except BudgetError:  # the other engines need far more memory than ours did
+        bars = Persistence(filtered, saved.filtration, saved.field)
+        betti, engine = bars.betti(first, second), bars.engine
     if betti != saved.betti:
         return failed(f"The file claims the Betti numbers {saved.betti}, but they are {betti}.")
     if hypotheses.reach == inf and sum(betti) > 1:

@@ -34,7 +34,7 @@ class Native:
         return None
 
     def diagrams(self, filtered: FilteredComplex, field: int) -> list[Floats]:
-        filtered.layer(filtered.max_dimension)  # so that a refusal comes before any reduction
+        filtered.require_room()
         return [pairing.diagram for pairing in pairings(filtered, field)]
 
 

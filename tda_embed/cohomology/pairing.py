@@ -5,13 +5,17 @@ Within a dimension, simplices are ordered by radius and then by index.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from tda_embed.arrays import Booleans, Floats, Integers
 from tda_embed.cohomology.reduction import Columns, Reduction, reduce
-from tda_embed.complex.filtered import FilteredComplex, Layer
+from tda_embed.cohomology.thinning import reduce_thinned
+from tda_embed.complex.filtered import FilteredComplex
+from tda_embed.complex.layers import Layer
 from tda_embed.forest import join
+from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.compiled import kernel
 from tda_embed.runtime.workers import supervised
 
@@ -22,7 +26,7 @@ class Pairing:
 
     Attributes:
         creators: The simplex at which each bar is born.
-        killers: The simplex, one dimension up, at which it dies, or −1.
+        killers: The simplex, one dimension up, at which it dies, or −1. Thinning renumbers these.
         bars: Its two radii.
         reduction: Holds each bar's cocycle. Degree 0 has none.
     """
@@ -57,16 +61,26 @@ def pairings(
         pairing = _paired(vertices, edges, np.arange(len(vertices)), killers, None)
         yield pairing
     for degree in range(max(start, 1), filtered.max_dimension):
-        layer, above = filtered.layer(degree), filtered.layer(degree + 1)
+        layer = filtered.layer(degree)
         # Clearing: a simplex that ends a bar starts none.
         creators = np.flatnonzero(~pairing.killing(layer))
         creators = creators[np.argsort(layer.radii[creators], kind="stable")[::-1]]
-        transposed = supervised(
-            "Transposing", len(above), _transpose, above.facets, len(layer), long=len(above) > 5e6
-        )
-        reduction = reduce(Columns(*transposed, above.radii), creators, field, filtered.graph.budget)
+        reduce_with = partial(_reduce_coboundaries, layer, creators, field, filtered.graph.budget)
+        if degree + 1 == filtered.max_dimension and filtered.is_thinned:
+            above, reduction = reduce_thinned(filtered, reduce_with)
+        else:
+            reduction = reduce_with(above := filtered.layer(degree + 1))
         pairing = _paired(layer, above, creators, reduction.pivots, reduction)
         yield pairing
+
+
+def _reduce_coboundaries(
+    layer: Layer, creators: Integers, field: int, budget: Budget, above: Layer
+) -> Reduction:
+    columns = supervised(
+        "Transposing", len(above), _transpose, above.facets, len(layer), long=len(above) > 5e6
+    )
+    return reduce(Columns(*columns, above.radii), creators, field, budget)
 
 
 def _paired(

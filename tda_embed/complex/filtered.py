@@ -1,51 +1,24 @@
 """A filtered complex whose simplices are listed one dimension at a time, when first needed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
 
-from tda_embed.arrays import Floats, Integers
-from tda_embed.complex.cliques import list_children, probe_cliques
+from tda_embed.arrays import Integers
+from tda_embed.complex.cliques import probe_cliques
 from tda_embed.complex.graph import Graph
+from tda_embed.complex.layers import Layer, children, joined
 from tda_embed.errors import BudgetError, InputError
 from tda_embed.runtime.progress import task
-from tda_embed.runtime.workers import in_threads
 
 ADVICE = "Lower max_degree, the radius or the number of landmarks"
 _CECH_ADVICE = f"{ADVICE}, take filtration='rips' (which needs far less)"
 _PROBES = 1000
 _TRIAL_CLIQUES = 40_000
-_CANDIDATES_PER_CHUNK = 150_000
-
-
-@dataclass(frozen=True, eq=False)
-class Layer:
-    """The simplices of one dimension, in lexicographic order.
-
-    Attributes:
-        facets: Column j indexes, in the layer below, the facet that lacks vertex j.
-        last: The largest vertex.
-        radii: When each simplex enters.
-    """
-
-    facets: Integers
-    last: Integers
-    radii: Floats
-    below: "Layer | None"
-
-    @cached_property
-    def vertices(self) -> Integers:
-        """One rising row per simplex."""
-        if self.below is None:
-            return self.last[:, None]
-        return np.column_stack([self.below.vertices[self.facets[:, -1]], self.last])
-
-    def __len__(self) -> int:
-        return len(self.radii)
+# A Čech complex with more simplices of the top dimension is reduced without storing them all.
+_LARGE_TOP = 2e6
 
 
 class FilteredComplex:
@@ -88,9 +61,17 @@ class FilteredComplex:
             self._layers.append(self._next_layer())
         return self._layers[dimension]
 
+    @property
+    def is_thinned(self) -> bool:
+        return self.rule == "cech" and self.max_dimension > 1 and self.estimated_sizes[-1] > _LARGE_TOP
+
     def require_room(self) -> None:
-        """Raise `BudgetError` if all the simplices would not fit."""
-        self._require(self.estimated_sizes)
+        """Raise `BudgetError` if our own reduction would not fit."""
+        self._require(self.estimated_sizes, top_share=0.15 if self.is_thinned else 1)
+
+    def require_top(self, count: int) -> None:
+        """The same, for this many stored simplices of the top dimension."""
+        self._require([*map(len, self._layers[: self.max_dimension]), count])
 
     @cached_property
     def estimated_sizes(self) -> list[float]:
@@ -132,13 +113,14 @@ class FilteredComplex:
         """Cliques are quicker to list again than to send to another process."""
         return {**self.__dict__, "_layers": self._layers if self.rule == "listed" else []}
 
-    def _require(self, sizes: Sequence[float]) -> None:
+    def _require(self, sizes: Sequence[float], top_share: float = 1) -> None:
         # Per simplex: its facets, their transposed copy, and the arrays of the reduction.
-        needed = sum(size * (12 * (dimension + 1) + 24) for dimension, size in enumerate(sizes))
+        stored = [*sizes[:-1], top_share * sizes[-1]]
+        needed = sum(size * (12 * (dimension + 1) + 24) for dimension, size in enumerate(stored))
         needed += 80 * sum(sizes[:-1])
         advice = _CECH_ADVICE if self.rule == "cech" else ADVICE
         self.graph.budget.require(needed, f"A complex of about {sum(sizes):.2g} simplices", advice)
-        if max(sizes) >= 2**31:
+        if max(stored) >= 2**31:
             raise BudgetError(
                 f"A complex of about {sum(sizes):.2g} simplices is past the limit of 2³¹. {ADVICE}."
             )
@@ -152,35 +134,6 @@ class FilteredComplex:
             return Layer(
                 graph.edges[:, ::-1].copy(), graph.edges[:, 1].copy(), graph.lengths / 2, self._layers[0]
             )
-        return self._children(*self._layers[-2:])
-
-    def _children(self, below: Layer, layer: Layer) -> Layer:
-        parents = layer.facets[:, -1]
-        child_starts = np.append(0, np.cumsum(np.bincount(parents, minlength=len(below))))
-        candidates = np.append(0, np.cumsum(child_starts[parents + 1] - np.arange(1, len(layer) + 1)))
-        cuts = np.searchsorted(candidates, np.arange(0, candidates[-1] + 1, _CANDIDATES_PER_CHUNK)).tolist()
-        arrays = (layer.vertices, layer.facets, layer.last, layer.radii, child_starts)
-        edges = (self.graph.starts, self._layers[1].last, self.graph.lengths**2)
-
-        def empty(room: int) -> tuple[Any, Any, Any]:
-            return np.empty((room, len(self._layers) + 1), np.int32), np.empty(room, np.int32), np.empty(room)
-
-        def list_span(span: tuple[int, int]) -> list[Any]:
-            out = empty(candidates[span[1]] - candidates[span[0]])
-            count = list_children(span, arrays, edges, float(self.graph.max_radius), self.rule == "cech", out)
-            return [array[:count] for array in out]
-
-        sizes, filled = [*map(len, self._layers)], 0
-        whole = empty(int(min(candidates[-1], 1.3 * self.estimated_sizes[len(sizes)])))
-        with task(f"Listing simplices of dimension {len(sizes)}", len(cuts)) as advance:
-            for piece in in_threads(list_span, list(pairwise([*cuts, len(layer)]))):
-                start, filled = filled, filled + len(piece[0])
-                self._require([*sizes, filled])  # the estimate is random, and can be low
-                if filled > len(whole[0]):
-                    whole, old = empty(min(candidates[-1], 2 * filled)), whole
-                    for target, source in zip(whole, old, strict=True):
-                        target[:start] = source[:start]
-                for target, source in zip(whole, piece, strict=True):
-                    target[start:filled] = source
-                advance()
-        return Layer(whole[0][:filled], whole[1][:filled], whole[2][:filled], layer)
+        sizes, below = [*map(len, self._layers)], self._layers[-1]
+        pieces, expected = children(below, graph, self.rule == "cech"), 1.2 * self.estimated_sizes[len(sizes)]
+        return joined(pieces, below, expected, lambda count: self._require([*sizes, count]))

@@ -1,7 +1,8 @@
 """Threads for kernels that release the GIL, and a process for library calls that ignore Ctrl-C."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 import numba
@@ -25,7 +26,13 @@ def in_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Ite
         return
     pool = ThreadPoolExecutor(THREADS)
     try:
-        yield from pool.map(function, items)
+        running: deque[Future[Result]] = deque()
+        for item in items:  # only a few ahead, so that results do not pile up behind a slow reader
+            running.append(pool.submit(function, item))
+            if len(running) > 4 * THREADS:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -21,6 +21,15 @@ SHAPES = {
 CIRCLE = datasets.circle(24, "even").distances
 
 
+def spiral_sphere(size):
+    """Fibonacci's, which covers better than farthest points do."""
+    height, turn = (2 * np.arange(size) + 1) / size - 1, pi * (1 + sqrt(5)) * np.arange(size)
+    points = np.column_stack(
+        [np.sqrt(1 - height**2) * np.cos(turn), np.sqrt(1 - height**2) * np.sin(turn), height]
+    )
+    return dataclasses.replace(datasets.sphere(1), parameters=points)
+
+
 def certify_shape(shape, data=None, **options):
     options = {"reach": shape.reach, "covering_radius": shape.covering_radius, **options}
     return te.certify(shape.distances if data is None else data, **options)
@@ -80,7 +89,7 @@ def test_three_points_of_a_circle_cannot_be_told_from_a_triangle():
 
 @pytest.mark.parametrize(
     "shape",
-    [datasets.circle(120, "even"), pytest.param(datasets.sphere(4000, "even"), marks=pytest.mark.slow)],
+    [datasets.circle(120, "even"), pytest.param(spiral_sphere(1000), marks=pytest.mark.slow)],
     ids=str,
 )
 def test_the_papers_radii(shape):

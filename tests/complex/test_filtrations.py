@@ -36,7 +36,9 @@ def complex_of(points, rule, max_dimension, max_radius=np.inf):
 
 @pytest.mark.parametrize("name", CLOUDS)
 @pytest.mark.parametrize("max_radius", [0.41, np.inf])
-def test_cech_diagrams_equal_delaunay_cech(name, max_radius):
+@pytest.mark.parametrize("thinned", [False, True])
+def test_cech_diagrams_equal_delaunay_cech(name, max_radius, thinned, monkeypatch):
+    monkeypatch.setattr(FilteredComplex, "is_thinned", thinned)
     gudhi = pytest.importorskip("gudhi")
     tree = gudhi.DelaunayCechComplex(points=CLOUDS[name], precision="exact").create_simplex_tree(
         max_radius**2
@@ -122,3 +124,17 @@ def test_collapse_keeps_every_rank_between_its_radii(seed):
     assert len(graph.edges) < len(full.complex.graph.edges)
     for pair in [*combinations(radii, 2), *zip(radii, radii, strict=True)]:
         assert small.betti(*pair) == full.betti(*pair)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 3), st.sampled_from([2, 3, 0]), st.booleans())
+def test_thinning_the_top_dimension_changes_no_bar(seed, degree, field, degenerate):
+    rng = np.random.default_rng(seed)
+    shape = (22, degree + rng.integers(1, 3))
+    points = rng.integers(0, 4, shape) / 3 if degenerate else rng.random(shape)
+    options = {"kind": "points", "max_radius": rng.uniform(0.25, 0.8), "max_degree": degree, "field": field}
+    whole = te.persistence(points, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(FilteredComplex, "is_thinned", True)
+        thinned = te.persistence(points, **options)
+    for ours, expected in zip(thinned.diagrams, whole.diagrams, strict=True):
+        np.testing.assert_array_equal(ours, expected)
