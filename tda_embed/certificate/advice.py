@@ -3,6 +3,7 @@
 from math import inf
 
 from tda_embed.certificate.attempt import Attempt
+from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.planning import largest_covering_radius, sufficient_covering_radius
 from tda_embed.radii import measured_rungs
 from tda_embed.radii.figures import rounded_down
@@ -26,20 +27,22 @@ def _cure(attempt: Attempt, could_refine: bool) -> str:
         return f"they cover the shape within {attempt.delta:.3g} only, so take more, or leave `landmarks` out"
     if attempt.embedding is not None and hypotheses.reach < inf:
         needed = min(needed, rounded_down(largest_covering_radius(attempt.interleaving, attempt.rule)))
-    cures = []
-    if 0 < needed < stated:
-        cures.append(f"a sample with covering radius δ ≤ {needed:g} (not {stated:.4g})")
-        if hypotheses.sampling:
-            cures[0] += (
-                f", which takes {hypotheses.sampling.samples_needed(hypotheses.reach, needed):g} points,"
-            )
-    if stated <= direct and direct > 0:
-        changes = ["radii='measured'"] * (route.radii == "paper") + ["embedder=None"] * (
-            route.embedder is not None
-        )
-        cures += changes[:1]
+    cures = [_denser(hypotheses, needed)] if 0 < needed < stated else []
+    if direct > 0 and (route.radii == "paper" or route.embedder is not None):
+        change = "radii='measured'" if route.radii == "paper" else "embedder=None"
+        if stated <= direct:
+            cures.append(change)
+        elif not cures:
+            cures.append(f"{change} and {_denser(hypotheses, direct)}")
     if cures:
         return f"{' or '.join(cures)} would do"
     if hypotheses.cutoff < inf:
         return f"no δ would do while distances beyond {hypotheses.cutoff:g} are unknown"
     return f"no δ would do with this much noise and rounding, at reach {hypotheses.reach:g}"
+
+
+def _denser(hypotheses: Hypotheses, delta: float) -> str:
+    cure = f"a sample with covering radius δ ≤ {delta:g} (not {hypotheses.covering_radius:.4g})"
+    if hypotheses.sampling is None:
+        return cure
+    return f"{cure}, which takes {hypotheses.sampling.samples_needed(hypotheses.reach, delta):g} points,"

@@ -51,10 +51,8 @@ class Proof:
         attempt, route, hypotheses = self.attempt, self.attempt.route, self.attempt.hypotheses
         engine = route.engine if registry.built_in_name("engine", route.engine) else None
         bars = Persistence(self.complex, self.complex.rule, field, engine)
-        radii, unbounded = (
-            (attempt.rungs[0].sigma, attempt.rungs[1].sigma),
-            is_unbounded(self.sample, hypotheses),
-        )
+        radii = (attempt.rungs[0].sigma, attempt.rungs[1].sigma)
+        unbounded = is_unbounded(self.sample, hypotheses)
 
         def result(status: Status, reason: str, **more: Any) -> Certificate:
             return Certificate(

@@ -164,6 +164,7 @@ def test_a_bad_embedder_costs_the_certificate_and_is_blamed():
     certificate = te.certify(CIRCLE, reach=1, covering_radius=0.14, embedder=Flattening())
     assert (certificate.status, len(certificate.landmarks)) == ("inconclusive", 24)
     assert "embedder=None" in certificate.reason
+    assert "δ ≤" in te.certify(CIRCLE, reach=1, covering_radius=0.7, embedder=Flattening()).reason
 
 
 @pytest.mark.parametrize(

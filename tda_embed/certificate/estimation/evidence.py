@@ -102,18 +102,15 @@ class Observation:
             small = FilteredComplex(graph, len(chosen.betti), "rips")
             if sum(small.estimated_sizes) < 1e6:
                 ranks = Persistence(small, "rips", field, "native").betti
-                for first, second in product(firsts, radii[1:]):
-                    if first < second and chosen.betti == ranks(first, radii[-1]) == ranks(
-                        first, second
-                    ) == self.barcode.ranks(first, second):
-                        return count, (first, second)
+                lasting = [first for first in firsts if ranks(first, radii[-1]) == chosen.betti]
+                for pair in product(lasting, radii):
+                    if pair[0] < pair[1] and ranks(*pair) == self.barcode.ranks(*pair) == chosen.betti:
+                        return count, pair
             count = count * 4 // 3
         deaths = self.barcode.bars.deaths
         ends = sorted({start, stop, *deaths[(deaths > start) & (deaths < stop)].tolist()})
-        return len(entries), (
-            start,
-            next(end for end in ends if self.barcode.ranks(start, end) == chosen.betti),
-        )
+        end = next(end for end in ends if self.barcode.ranks(start, end) == chosen.betti)
+        return len(entries), (start, end)
 
     def _certifying_hypotheses(self, chosen: Candidate, field: int) -> tuple[float, float] | None:
         """Guess from the range of radii, and keep a guess only if it really certifies these Betti numbers."""
@@ -147,22 +144,16 @@ def estimate(
     `hypothesis` is the reach and the covering radius, at least one of which is None.
     """
     broken = broken_triangle(FarthestPoints(sample), uncertainty)
-    room = most_landmarks(route.budget)
-    for count in (
-        [landmarks] if landmarks else [count for count in _LANDMARKS if count <= max(room, _LANDMARKS[0])]
-    ):
-        require_room(route.budget, min(count, sample.size), "Give a smaller count as `landmarks`")
-        found = survey(sample, min(count, sample.size))
-        barcode = Barcode.of(
-            sample, found, uncertainty.noise + uncertainty.rounding, route.max_degree, field, route.budget
-        )
-        result = Observation(sample, uncertainty, route, *hypothesis, found, barcode, broken).certificate(
-            field
-        )
-        if (
-            result.betti
-            or len(barcode.entries) < len(found.landmarks)
-            or barcode.cover < np.median(found.spacing) / 2
-        ):
+    budget, error = route.budget, uncertainty.noise + uncertainty.rounding
+    counts = [min(count, sample.size) for count in ([landmarks] if landmarks else _LANDMARKS)]
+    require_room(budget, counts[0], "Give a smaller count as `landmarks`")
+    for count in counts:
+        found = survey(sample, count)
+        barcode = Barcode.of(sample, found, error, route.max_degree, field, budget)
+        observation = Observation(sample, uncertainty, route, *hypothesis, found, barcode, broken)
+        result = observation.certificate(field)
+        used_all = len(barcode.entries) == len(found.landmarks)
+        more_may_help = used_all and barcode.cover >= np.median(found.spacing) / 2 and barcode.cover > 0
+        if result.betti or not more_may_help or counts[-1] > most_landmarks(budget):
             break
     return result
