@@ -1,5 +1,6 @@
 from . import datasets as datasets
 from . import input as input
+from . import plots as plots
 from . import plugins as plugins
 from . import sklearn as sklearn
 from .batch import Failed as Failed
@@ -25,6 +26,5 @@ from .input import neighbour_geodesics as neighbour_geodesics
 from .input import read_distances as read_distances
 from .input import read_points as read_points
 from .input import row_distances as row_distances
-from . import plots as plots
 
 __version__: str

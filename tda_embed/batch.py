@@ -70,7 +70,7 @@ def run_all(calls: Sequence[Callable[[], Result]], n_jobs: int | None) -> list[R
     results: dict[int, Result | Failed] = {}
     jobs = [delayed(_guarded)(place, call) for place, call in enumerate(calls)]
     with task("Inputs", len(jobs)) as advance:
-        # A dead worker or an input that does not pickle stops the whole run. What is left then goes one by one.
+        # A dead worker, or an input that does not pickle, stops the whole run. The rest then go one by one.
         with suppress(Exception):
             for place, result in Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None)(jobs):
                 results[place] = result

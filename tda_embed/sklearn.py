@@ -73,7 +73,7 @@ class IsometricEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         return np.array(self.result_.place(distances))
 
     def score(self, X: Any, y: Any = None) -> float:
-        """Minus the root mean square relative error of all distances from the placed points to the training ones."""
+        """Minus the root mean square relative error of the distances from placed to training points."""
         given = self._distances(X)
         built, usable = (
             pairwise_distances(self.result_.place(given), self.embedding_),

@@ -66,7 +66,7 @@ class SamplingModel:
 
         half = self.dimension / 2
         log_sphere = log(2) + (half + 0.5) * log(pi) - lgamma(half + 0.5) + self.dimension * log(reach)
-        # No closed manifold of this reach is smaller than the sphere. Allow for a volume typed with few digits.
+        # No closed manifold of this reach is smaller than the sphere. Allow for a rounded volume.
         if log_sphere > log(self.volume * 1.01):
             raise InputError(
                 f"No closed manifold of dimension {self.dimension} and reach {reach:g} "

@@ -37,7 +37,8 @@ class DualBound:
     def explain(self, sample: Sample) -> str:
         proof = f"a dual bound shows that squared distances would have to stretch by {self.stretch:.2g}"
         if sample.kind == "geodesic":
-            return f"No shape of that reach has these distances ({proof}): the reach is at most {self.largest_reach:g}."
+            cure = f"the reach is at most {self.largest_reach:g}"
+            return f"No shape of that reach has these distances ({proof}): {cure}."
         return f"These are not straight-line distances ({proof}): use kind='geodesic', or state more noise."
 
 
