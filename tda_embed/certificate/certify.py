@@ -113,8 +113,8 @@ def certify(
         )
         model = None
         if dimension is not None or volume is not None:
-            if reach is None or covering_radius is not None:
-                raise InputError("dimension and volume go with reach, in place of covering_radius.")
+            if reach is None or None in (dimension, volume) or covering_radius is not None:
+                raise InputError("dimension and volume go together with reach, in place of covering_radius.")
             model = SamplingModel.checked(dimension, volume, confidence)
             covering_radius = model.covering_radius(reach, sample.size)
         chosen = _checked_landmarks(landmarks, sample)

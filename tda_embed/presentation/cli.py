@@ -3,6 +3,7 @@
 import argparse
 import io
 import logging
+import re
 import sys
 from collections.abc import Sequence
 
@@ -28,12 +29,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status: int = getattr(commands, options.pop("command"))(**options)
         return status
     except (InputError, MemoryError) as error:
-        print(f"tda-embed: {error or 'out of memory'}", file=sys.stderr)
+        print(f"tda-embed: {_with_flags(str(error) or 'out of memory')}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
     finally:
         logger.removeHandler(handler)
+
+
+def _with_flags(message: str) -> str:
+    """Errors name Python's keywords. Add how the first is spelt here."""
+    keyword = re.search(
+        r"""\b(kind|format|absent|decimal|variable|filtration|engine)=["']([^"']+)["']""", message
+    )
+    return f"{message} Here that is --{keyword[1]} {keyword[2]}" if keyword else message
 
 
 def _parser() -> argparse.ArgumentParser:

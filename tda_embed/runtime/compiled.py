@@ -33,7 +33,7 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.shown and started.data["dispatcher"].py_func.__module__.startswith("tda_embed."):
             self.shown = True
-            announce("Compiling numerical kernels. This happens once and takes under a minute.")
+            announce("Compiling numerical kernels for their first use. This takes under a minute.")
 
     def on_end(self, ended: Any) -> None:
         """Only the start is worth a message."""

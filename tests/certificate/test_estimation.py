@@ -109,3 +109,8 @@ def test_a_matrix_with_no_shape_gets_an_answer():
     """Its reduction fills in without end, unless the estimate falls back on fewer landmarks."""
     upper = np.triu(np.random.default_rng(0).random((250, 250)), 1)
     assert te.certify(upper + upper.T).betti in (None, (1, 0, 0))
+
+
+def test_a_covering_radius_near_the_limit_is_still_found():
+    found = te.certify(datasets.flat_torus(120, "even").distances, reach=1).estimate
+    assert (found.reach, 0.55 < found.covering_radius < 0.63) == (1, True)

@@ -51,6 +51,7 @@ def test_statuses(circle, capsys, options, code, status, betti):
     [
         (["certify", "absent.csv"], "absent.csv"),
         (["certify", "bad.csv"], "oops"),
+        (["certify", "points.csv"], "--kind points"),
         (["certify", "circle.csv", "--reach", "-1"], "reach"),
         (["certify", "circle.csv", "--max-memory", "10"], "budget"),
         (["certify", "circle.csv", "--save", "circle.csv"], "overwrite"),
@@ -64,6 +65,7 @@ def test_statuses(circle, capsys, options, code, status, betti):
 )
 def test_errors_are_one_message_and_status_two(circle, tmp_path, capsys, arguments, message):
     (tmp_path / "bad.csv").write_text("0,1,2\n1,0,oops\n2,1,0\n")
+    np.savetxt("points.csv", CIRCLE.points, delimiter=",")
     assert main(arguments) == 2
     out, error = capsys.readouterr()
     assert (out, error.count("\n")) == ("", 1)

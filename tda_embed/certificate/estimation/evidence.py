@@ -119,10 +119,12 @@ class Observation:
         reaches = [rounded_down(share * stop / RIPS_RANGE, 2) for share in (0.92, 0.75)]
         if sum(chosen.betti) == 1 and stop == self.barcode.end:
             reaches.append(inf)
-        delta = rounded_up(1.1 * start, 2) if self.covering_radius is None else self.covering_radius
         usable = not (self.broken or self.sample.approximate or len(self.survey.outliers))
         for reach in ([self.reach] if self.reach else reaches) if usable else []:
-            if delta < (0.75 if self.sample.kind == "points" else 0.6) * reach:
+            most = rounded_down((0.75 if self.sample.kind == "points" else 0.625) * reach)
+            # The sample's holes show that δ is not much below the radius at which they close.
+            guess = max(min(rounded_up(1.1 * start, 2), most), rounded_up(start))
+            if (delta := guess if self.covering_radius is None else self.covering_radius) <= most:
                 hypotheses = Hypotheses(**vars(self.uncertainty), reach=reach, covering_radius=delta)
                 with suppress(BudgetError):
                     trial = gather_proof(self.sample, hypotheses, route, None, metric=True).certificate(field)
