@@ -116,7 +116,7 @@ class Observation:
         """Guess from the range of radii, and keep a guess only if it really certifies these Betti numbers."""
         start, stop = chosen.radii
         route = replace(self.route, budget=Budget(min(self.route.budget.limit, _ALLOWANCE)))
-        reaches = [rounded_down(share * stop / RIPS_RANGE, 2) for share in (0.92, 0.75)]
+        reaches = [rounded_down(share * stop / RIPS_RANGE, 2) for share in (0.92, 0.75) if stop > 0]
         if sum(chosen.betti) == 1 and stop == self.barcode.end:
             reaches.append(inf)
         usable = not (self.broken or self.sample.approximate or len(self.survey.outliers))
