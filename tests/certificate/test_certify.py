@@ -68,6 +68,14 @@ def test_the_other_solvers_certify(name, route):
     assert certify_shape(shape, **route).betti == shape.betti
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("route", [{"solver": "cvxpy"}, {"embedder": "mvu"}], ids=str)
+@pytest.mark.parametrize(("name", "size"), [("torus", 64), ("rp2", 70)])
+def test_the_other_solvers_certify_larger_shapes(name, size, route):
+    shape = SHAPES[name][0](size, "even")
+    assert certify_shape(shape, **route).betti == shape.betti
+
+
 @pytest.mark.parametrize("ratio", [0.5, 0.65])
 @pytest.mark.parametrize("name", ["sphere", "torus", "rp2"])
 def test_the_default_route_is_sharp_in_degree_two(name, ratio):
