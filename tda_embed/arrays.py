@@ -17,3 +17,9 @@ def read_only(array: Array) -> Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def largest_finite(entries: NDArray[Any]) -> float:
+    """0 if there is none. The plain maximum comes first, as it is quicker and nearly always finite."""
+    largest = float(entries.max(initial=0))
+    return largest if largest < np.inf else float(entries.max(initial=0, where=entries < np.inf))

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,3 +16,15 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def pip_install():
+    """Install a package into a folder of its own, with no index and no dependencies."""
+
+    def install(package, folder):
+        offline = ["--quiet", "--no-deps", "--no-build-isolation", "--no-index"]
+        command = [sys.executable, "-m", "pip", "install", *offline, "--target", folder, package]
+        subprocess.run(command, check=True)
+
+    return install

@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_certifies(source, tmp_path):
+def test_an_installed_copy_certifies(source, tmp_path, pip_install):
     if source == "wheel":
         subprocess.run(
             [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT], check=True
@@ -22,17 +22,7 @@ def test_an_installed_copy_certifies(source, tmp_path):
         package = f"git+{ROOT.as_uri()}"
     else:
         pytest.skip("this is not a git checkout")
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--no-build-isolation",
-        "--no-index",
-    ]
-    subprocess.run([*pip, "--target", site := tmp_path / "site", package], check=True)
+    pip_install(package, site := tmp_path / "site")
     command = [
         site / "bin" / "tda-embed",
         "certify",

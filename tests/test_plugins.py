@@ -1,5 +1,4 @@
 import shutil
-import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,21 +14,11 @@ CIRCLE = {"data": te.datasets.circle(24, "even").distances, "reach": 1, "coverin
 
 
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory):
+def installed(tmp_path_factory, pip_install):
     """The example package, really installed, next to one whose entry points are broken."""
     folder = tmp_path_factory.mktemp("plugins")
     shutil.copytree(Path(__file__).parents[1] / "examples" / "plugin", folder / "source")
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--no-build-isolation",
-        "--no-index",
-    ]
-    subprocess.run([*pip, "--target", folder / "site", folder / "source"], check=True)
+    pip_install(folder / "source", folder / "site")
     (broken := folder / "site" / "broken-1.dist-info").mkdir()
     (broken / "METADATA").write_text("Name: broken\nVersion: 1\n")
     (broken / "entry_points.txt").write_text(

@@ -7,9 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from tda_embed.arrays import Floats, Integers, read_only
+from tda_embed.arrays import Floats, Integers, largest_finite, read_only
 from tda_embed.certificate.hypotheses import Hypotheses
-from tda_embed.certificate.planning import Rule
 from tda_embed.cohomology import Engine
 from tda_embed.complex import FilteredComplex, Filtration, Graph
 from tda_embed.complex.filtrations import Model
@@ -19,6 +18,7 @@ from tda_embed.input.bounds import Bounds, least_chord
 from tda_embed.input.sample import Sample
 from tda_embed.radii import Failure, Interleaving, Pairs, Rungs, measured_rungs, paper_rungs
 from tda_embed.radii.room import require_room
+from tda_embed.radii.rules import Rule, failure_at
 from tda_embed.runtime import registry
 from tda_embed.runtime.budget import Budget
 
@@ -82,7 +82,7 @@ class Attempt:
         bounds = hypotheses.bounds(sample.among(landmarks))
         points = None if sample.points is None else sample.points[landmarks]
         delta = hypotheses.landmark_radius(farthest)
-        longest = max(sample.longest, float(bounds.entries.max(where=bounds.entries < inf, initial=0)))
+        longest = max(sample.longest, largest_finite(bounds.entries))
         return cls(hypotheses, route, read_only(landmarks), delta, bounds, bounds.entries, points, longest)
 
     def at(self, points: Floats, embedding: Embedding | None = None) -> "Attempt":
@@ -117,9 +117,7 @@ class Attempt:
         return self.interleaving.check(self.rungs)
 
     def failure_at(self, delta: float) -> Failure | None:
-        """What would fail on these pairs if the landmarks covered within another radius."""
-        trial = replace(self.interleaving, covering_radius=delta)
-        return trial.check(self.rule(trial))
+        return failure_at(self.interleaving, self.rule, delta)
 
     def complex(self, max_radius: float) -> FilteredComplex:
         """Its simplices are not listed until they are needed."""

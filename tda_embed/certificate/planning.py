@@ -1,6 +1,5 @@
 """How dense a sample must be, before there is one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import inf
 from typing import get_args
@@ -12,10 +11,9 @@ from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.sampling import SamplingModel
 from tda_embed.errors import InputError
 from tda_embed.input.sample import Kind
-from tda_embed.radii import Interleaving, Pairs, Rungs, last_passing, measured_rungs
+from tda_embed.radii import Interleaving, Pairs, last_passing, measured_rungs
 from tda_embed.radii.figures import rounded_down
-
-Rule = Callable[[Interleaving], Rungs]
+from tda_embed.radii.rules import Rule, failure_at
 
 
 @dataclass(frozen=True)
@@ -84,8 +82,7 @@ def largest_covering_radius(interleaving: Interleaving, rule: Rule) -> float:
     """The largest δ of the landmarks at which these pairs pass, for a finite reach. 0 if none does."""
 
     def passes(delta: float) -> bool:
-        trial = replace(interleaving, covering_radius=delta)
-        return trial.check(rule(trial)) is None
+        return failure_at(interleaving, rule, delta) is None
 
     least = 1e-3 * interleaving.reach
     return last_passing(passes, least, interleaving.reach, 2e-3) if passes(least) else 0.0

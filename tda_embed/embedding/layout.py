@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from tda_embed.arrays import Booleans, Floats, Integers, read_only
+from tda_embed.arrays import Booleans, Floats, Integers, largest_finite, read_only
 from tda_embed.embedding.graphs import components
 from tda_embed.embedding.program import Program
 from tda_embed.errors import InputError
@@ -13,18 +13,12 @@ from tda_embed.errors import InputError
 RESOLUTION = 1e-11  # of the diameter: float64 coordinates cannot hold a shorter distance to five digits
 
 
-def diameter_of(distances: Floats) -> float:
-    """The largest finite entry."""
-    largest = float(distances.max())
-    return largest if largest < np.inf else float(distances.max(where=np.isfinite(distances), initial=0))
-
-
 class Layout:
     """`parts` lists each component's distinct points, and `twin` maps every point to its distinct one."""
 
     def __init__(self, program: Program) -> None:
         distances = program.distances
-        diameter = diameter_of(distances)
+        diameter = largest_finite(distances)
         if diameter and not 1e-100 < diameter < 1e100:
             raise InputError(f"The largest distance, {diameter:g}, is too extreme to embed. Change the unit.")
         negligible = distances <= RESOLUTION * diameter
@@ -67,7 +61,7 @@ class Layout:
     def _gap(self, extent: float) -> float:
         """Wide enough for the stated gap and floors, and for the eye to tell the components apart."""
         floors = self.program.floors
-        highest = 0.0 if floors is None else diameter_of(floors)
+        highest = 0.0 if floors is None else largest_finite(floors)
         return max(self.program.gap, highest, extent / 2) or 1.0
 
 

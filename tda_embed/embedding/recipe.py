@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from tda_embed.arrays import largest_finite
 from tda_embed.embedding.defaults import choose_c2, choose_epsilon
-from tda_embed.embedding.layout import diameter_of
 from tda_embed.embedding.program import Embedder, Program
 from tda_embed.embedding.result import Embedding
 from tda_embed.embedding.solving import require_memory, solve
@@ -65,7 +65,7 @@ def embed(
         require_memory(sample.size, budget, copies=1)
         budget.require(24 * sample.size * (dimension or 0), "The table of coordinates", "Lower n_components")
         distances = sample.among(np.arange(sample.size))
-        diameter = diameter_of(distances)
+        diameter = largest_finite(distances)
         program = Program(
             distances,
             epsilon or choose_epsilon(distances, diameter, reach, distortion),

@@ -44,11 +44,6 @@ def check_scale(largest: float, what: str = "distance") -> None:
         )
 
 
-def largest_finite(entries: NDArray[Any]) -> float:
-    largest = float(entries.max(initial=0))
-    return largest if largest < inf else float(entries.max(initial=0, where=entries < inf))
-
-
 def refuse_entry(value: float, first: str, second: str) -> NoReturn:
     """For an entry that is NaN or negative."""
     if isnan(value):

@@ -1,8 +1,9 @@
 """From any accepted input to a `Sample`."""
 
 from os import PathLike
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
+from tda_embed import options
 from tda_embed.errors import InputError
 from tda_embed.input.distances import Distances
 from tda_embed.input.files import read_distances, read_points
@@ -23,7 +24,8 @@ def as_sample(data: Any, kind: str | None = None, rounding: float | None = None)
         kind: "geodesic", "euclidean" or "points". By default a sample's own, and else "geodesic".
         rounding: The largest error of a distance or a point, in place of the inferred one.
     """
-    chosen = _checked_kind(kind, data.kind if isinstance(data, Sample) else "geodesic")
+    own = data.kind if isinstance(data, Sample) else "geodesic"
+    chosen = cast(Kind, own if kind is None else options.choice("kind", kind, get_args(Kind)))
     if isinstance(data, Distances | Points):
         return data.restated(chosen, rounding)
     if isinstance(data, Sample):
@@ -50,12 +52,3 @@ def as_sample(data: Any, kind: str | None = None, rounding: float | None = None)
     if chosen == "points":
         return Points(array, labels, rounding, precision=precision)
     return stored_distances(array, precision.overridden(rounding), labels).restated(chosen, None)
-
-
-def _checked_kind(kind: str | None, default: Kind) -> Kind:
-    kinds: tuple[Kind, ...] = get_args(Kind)
-    if kind is None:
-        return default
-    if kind not in kinds:
-        raise InputError(f"kind must be one of {', '.join(map(repr, kinds))}, not {kind!r}.")
-    return kinds[kinds.index(kind)]

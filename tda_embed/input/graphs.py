@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tda_embed.arrays import Floats, Integers
+from tda_embed.arrays import Floats, Integers, largest_finite
 from tda_embed.errors import InputError
 from tda_embed.input import checks
 from tda_embed.input.distances import Distances, tidy_block
@@ -73,7 +73,7 @@ class Graph(Distances):
     ) -> tuple[Integers, Integers, Floats]:
         """Each pair once in each direction, sorted, after checking that its entries agree."""
         lengths = lengths.astype(np.float64)
-        longest = checks.largest_finite(lengths[lengths == lengths])
+        longest = largest_finite(lengths[lengths == lengths])
         near_zero = precision.tolerated_diagonal(longest)
         loops = first == second
         for edge in np.flatnonzero(~(lengths >= -near_zero))[:1]:

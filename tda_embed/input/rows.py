@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tda_embed.arrays import Floats, Integers, read_only
+from tda_embed.arrays import Floats, Integers, largest_finite, read_only
 from tda_embed.errors import InputError
 from tda_embed.input import checks
 from tda_embed.input.distances import Distances, tidy_block, tidy_row
@@ -51,7 +51,7 @@ class UnreadRows(Distances):
         for place, index in enumerate(probes.tolist()):
             entries = self._fetch(index)
             block[place] = entries[probes]
-            farthest = max(farthest, checks.largest_finite(entries[entries == entries]))
+            farthest = max(farthest, largest_finite(entries[entries == entries]))
         checks.check_scale(farthest)
         diameter = 2 * farthest  # by the triangle inequality
         near_zero = precision.tolerated_diagonal(farthest)
@@ -69,7 +69,7 @@ class UnreadRows(Distances):
         checks.check_row(entries, index, self._tolerance, self.name)
         if entries[index] > self._tolerance:
             checks.refuse_diagonal(float(entries[index]), self.name(index))
-        largest = checks.largest_finite(entries)
+        largest = largest_finite(entries)
         checks.check_scale(largest)
         # The allowance for dust is many steps of the dtype, so only a far larger scale gets here.
         if self._precision.error(largest) > self._entry_error + self.dust / 2:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from tda_embed.arrays import Floats, Integers, read_only
+from tda_embed.arrays import Floats, Integers, largest_finite, read_only
 from tda_embed.errors import InputError
 from tda_embed.input import checks
 from tda_embed.input.distances import Distances, tidy_row
@@ -69,7 +69,7 @@ class Triangle(Distances):
         self.size = self._layout.size
         self.labels = checks.checked_labels(labels, self.size)
 
-        smallest, largest = float(entries.min()), checks.largest_finite(entries)
+        smallest, largest = float(entries.min()), largest_finite(entries)
         near_zero = precision.tolerated_diagonal(largest)
         if not smallest >= -near_zero:
             for index in range(self.size):

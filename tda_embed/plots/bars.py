@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tda_embed.arrays import Booleans, Floats
+from tda_embed.arrays import Booleans, Floats, largest_finite
 from tda_embed.certificate.result import Certificate
 from tda_embed.cohomology import Persistence
 from tda_embed.plots.style import GREY, axes, colour, legend_below
@@ -29,7 +29,7 @@ class _Scene:
         diagrams, marks, status, radii = result.diagrams, [], "", (-inf, inf)
         end = (result.persistence if isinstance(result, Certificate) else result).max_radius
         if end == inf:
-            end = 1.1 * max(float(bars.max(where=bars < inf, initial=0)) for bars in diagrams)
+            end = 1.1 * max(map(largest_finite, diagrams))
         if isinstance(result, Certificate) and result.betti is not None:
             first, second = result.rungs
             status, radii = result.status, (first.sigma, second.sigma)

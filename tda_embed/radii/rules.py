@@ -1,9 +1,12 @@
 """Rules that propose radii. They need no trust, because `Interleaving.check` decides."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import sqrt
 
-from tda_embed.radii.check import Interleaving, Rung, Rungs, up
+from tda_embed.radii.check import Failure, Interleaving, Rung, Rungs, up
+
+Rule = Callable[[Interleaving], Rungs]
 
 
 def measured_rungs(interleaving: Interleaving) -> Rungs:
@@ -36,3 +39,9 @@ def last_passing(passes: Callable[[float], bool], passing: float, failing: float
         middle = sqrt(passing) * sqrt(failing)
         passing, failing = (middle, failing) if passes(middle) else (passing, middle)
     return passing
+
+
+def failure_at(interleaving: Interleaving, rule: Rule, delta: float) -> Failure | None:
+    """What would fail on the same pairs if the landmarks covered within another radius."""
+    trial = replace(interleaving, covering_radius=delta)
+    return trial.check(rule(trial))

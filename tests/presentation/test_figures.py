@@ -105,3 +105,8 @@ def test_a_report_needs_no_other_file_and_keeps_labels_as_text(name, tmp_path):
     assert "<b>mine</b>" in page.text
     assert result.reason in page.text
     assert bool(re.search(r"<img src=x onerror=alert\(\d+\)>", page.text)) == (result.labels is not None)
+
+
+def test_a_barcode_with_no_last_radius_ends_just_past_its_last_death():
+    bars = te.persistence(np.array([[0.0], [1], [5]]), kind="points")
+    assert 2 < drawn(te.plots.barcode, bars).get_xlim()[1] < 2.5

@@ -10,6 +10,7 @@ from math import inf
 
 import numpy as np
 
+from tda_embed.arrays import largest_finite
 from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.planning import largest_covering_radius
 from tda_embed.cohomology import Persistence
@@ -126,7 +127,7 @@ def _widest(stated: Interleaving, hypotheses: Hypotheses) -> tuple[Margins, list
     pairs, delta = stated.pairs, stated.covering_radius
     every = slice(None, None, 1 + len(pairs.built) // 3000)
     thinned = replace(stated, pairs=Pairs(pairs.built[every], pairs.lower[every], pairs.upper[every]))
-    size = max(delta, float(pairs.upper.max(where=pairs.upper < inf, initial=0))) or 1.0
+    size = max(delta, largest_finite(pairs.upper)) or 1.0
     least = last_passing(
         lambda reach: _passing_rungs(replace(thinned, reach=reach)) is not None,
         min(stated.reach, 10 * size),

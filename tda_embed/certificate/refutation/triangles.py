@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from tda_embed.arrays import Floats, Integers, read_only
+from tda_embed.arrays import Floats, Integers, largest_finite, read_only
 from tda_embed.input.bounds import Uncertainty
 from tda_embed.input.sample import Sample
 from tda_embed.landmarks import FarthestPoints
@@ -65,16 +65,8 @@ def broken_triangle(order: FarthestPoints, uncertainty: Uncertainty) -> BrokenTr
 
 def _worst(rows: Floats, uncertainty: Uncertainty, pivots: Integers | None) -> list[Integers]:
     """Suspect triples, screened in float32. Row a belongs to column `pivots[a]`, or to column a if square."""
-    largest = float(rows.max(where=rows < inf, initial=0))
-    scale = (
-        max(
-            largest,
-            uncertainty.noise,
-            uncertainty.rounding,
-            uncertainty.cutoff if uncertainty.cutoff < inf else 0,
-        )
-        or 1.0
-    )
+    stated = np.array([uncertainty.noise, uncertainty.rounding, uncertainty.cutoff])
+    scale = max(largest_finite(rows), largest_finite(stated)) or 1.0
     lower, upper = np.empty(rows.shape, np.float32), np.empty(rows.shape, np.float32)
     for start in range(0, len(rows), _BLOCK):  # in pieces that stay in the cache
         bounds = uncertainty.bounds(rows[start : start + _BLOCK])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tda_embed.arrays import Floats
+from tda_embed.arrays import Floats, largest_finite
 from tda_embed.errors import InputError
 from tda_embed.input import checks
 from tda_embed.input.distances import Distances
@@ -42,7 +42,7 @@ def text_matrix(
         return Triangle(values, side, precision, None)
     ends = np.cumsum(body.widths)
     diagonal = ends - 1 if side == "lower" else ends - body.widths
-    near_zero = precision.tolerated_diagonal(checks.largest_finite(values))
+    near_zero = precision.tolerated_diagonal(largest_finite(values))
     if _has_diagonal(body, values, values[diagonal], near_zero, format):
         dust, size = float(np.abs(values[diagonal]).max()), len(body)
         values = np.delete(values, diagonal)
