@@ -29,7 +29,7 @@ def embed(
     distortion: float | None = None,
     embedder: str | Embedder | type[Embedder] = "sdp",
     tol: float | None = None,
-    kind: Kind = "geodesic",
+    kind: Kind | None = None,
     max_memory: float | str | None = None,
     random_state: int = 0,
     progress: bool | None = None,
@@ -46,7 +46,7 @@ def embed(
         distortion: The t that is wanted. With a reach it sets ε. The stop reason says if it was missed.
         embedder: "sdp", "mds", "mvu", the name of an installed plugin, or an object with `embed(program)`.
         tol: Stop once t − bound ≤ tol·max(bound, 0.001). The default is 0.05.
-        kind: "geodesic" or "euclidean" for a matrix, "points" for coordinates.
+        kind: "geodesic" or "euclidean" for a matrix, "points" for coordinates. A `Points` object is points.
         max_memory: Bytes, or text such as "2GB". Work that would need more raises `BudgetError`.
         random_state: The seed of the solver's random choices.
         progress: Force progress bars on or off.

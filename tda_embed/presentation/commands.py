@@ -75,7 +75,7 @@ def certify(
 def embed(file: str, as_json: bool = False, output: str | None = None, **options: Any) -> int:
     _refuse_overwriting([file], [output])
     sample = _read(file, options)
-    embedding = te.embed(sample, **{**options, "kind": sample.kind})
+    embedding = te.embed(sample, **options)
     if output and output.lower().endswith(".npy"):
         np.save(buffer := io.BytesIO(), embedding.points)
         write_atomically(output, buffer.getvalue())

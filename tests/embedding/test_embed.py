@@ -159,3 +159,8 @@ def test_an_interrupt_between_turns_reaches_the_caller(monkeypatch):
     monkeypatch.setattr("tda_embed.embedding.lowrank.task", interrupted)
     with pytest.raises(KeyboardInterrupt):
         te.embed(SPHERE)
+
+
+def test_a_points_object_needs_no_kind():
+    points = te.datasets.sphere(30).points
+    np.testing.assert_array_equal(te.embed(te.Points(points)).points, te.embed(points, kind="points").points)
