@@ -1,32 +1,24 @@
-"""Many inputs at once, through joblib and so through any of its backends, Dask included."""
+"""`certify` for many inputs at once."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from inspect import signature
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from tda_embed.certificate.certify import certify
+from tda_embed.certificate.result import Certificate
 from tda_embed.errors import InputError
-from tda_embed.runtime.progress import showing, task
+from tda_embed.input.files.formats import STANDARD_INPUT
+from tda_embed.input.mapped import MappedRows, mapping_behind
+from tda_embed.input.numeric import is_frame
+from tda_embed.runtime.pool import Failed, Job, run_all
+from tda_embed.runtime.progress import showing
 
-if TYPE_CHECKING:
-    from tda_embed.certificate.result import Certificate
-
-Result = TypeVar("Result")
-
-
-@dataclass(frozen=True)
-class Failed:
-    """Stands in for the result of an input that raised, or that took its worker down."""
-
-    error: str
-    reason: str
-    status: ClassVar[str] = "error"
-    betti: ClassVar[None] = None
-
-    @classmethod
-    def of(cls, error: Exception) -> "Failed":
-        return cls(type(error).__name__, str(error))
+__all__ = ["Failed", "certify_many", "is_only_here"]
 
 
 def certify_many(
@@ -34,59 +26,58 @@ def certify_many(
     *,
     each: Sequence[Mapping[str, Any]] | None = None,
     n_jobs: int | None = None,
+    max_memory: float | str | None = None,
     progress: bool | None = None,
     **options: Any,
-) -> list["Certificate | Failed"]:
+) -> list[Certificate | Failed]:
     """One result per input, in order.
 
     Args:
         inputs: Anything that `certify` takes. Paths are read by the workers.
         each: Options of `certify` for each input, on top of those for all.
         n_jobs: As in joblib: −1 uses every core, and None follows `joblib.parallel_config`.
+            Fewer workers are used where the budget has no room for more.
+        max_memory: The budget of the whole batch, with its workers and its results.
         **options: Options of `certify` for all inputs.
     """
-    from inspect import signature
-
-    from tda_embed.certificate.certify import certify
-
+    if isinstance(inputs, str | PathLike) or is_frame(inputs) or hasattr(inputs, "obsm"):
+        raise InputError(f"certify_many takes a list of inputs, not one {type(inputs).__name__}.")
     inputs = list(inputs)
     if each is not None and len(each) != len(inputs):
         raise InputError(f"each has {len(each)} entries for {len(inputs)} inputs.")
     signature(certify).bind(None, **options)  # a misspelt option is the caller's mistake, not an input's
-    calls = [
-        partial(certify, data, **{**options, **own})
+    jobs = [
+        Job(
+            partial(_certified, data, {**options, **own}),
+            is_only_here(data),
+            _size(data),
+            partial(_kept, data),
+        )
         for data, own in zip(inputs, each or [{}] * len(inputs), strict=True)
     ]
     with showing(progress):
-        return run_all(calls, n_jobs)
+        return run_all(jobs, n_jobs, max_memory)
 
 
-def run_all(calls: Sequence[Callable[[], Result]], n_jobs: int | None) -> list[Result | Failed]:
-    """Make every call, whatever becomes of the others."""
-    from joblib import Parallel, delayed
-
-    if n_jobs == 0:
-        raise InputError("n_jobs must not be 0.")
-    results: dict[int, Result | Failed] = {}
-    jobs = [delayed(_guarded)(place, call) for place, call in enumerate(calls)]
-    with task("Inputs", len(jobs)) as advance:
-        # A dead worker, or an input that does not pickle, stops the whole run. The rest then go one by one.
-        with suppress(Exception):
-            for place, result in Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None)(jobs):
-                results[place] = result
-                advance()
-        for place in sorted(set(range(len(jobs))) - set(results)):
-            try:
-                results[place] = Parallel(n_jobs, max_nbytes=None)([jobs[place]])[0][1]
-            except Exception as error:
-                results[place] = Failed.of(error)
-            advance()
-    return [results[place] for place in range(len(jobs))]
+def is_only_here(data: Any) -> bool:
+    """A pipe belongs to this process. So does a memory map, whose file may since have been replaced."""
+    if isinstance(data, str | PathLike):
+        return (
+            str(data) == STANDARD_INPUT or str(data).startswith(("/dev/", "/proc/")) or Path(data).is_fifo()
+        )
+    return isinstance(data, MappedRows) or (isinstance(data, np.ndarray) and mapping_behind(data) is not None)
 
 
-def _guarded(place: int, call: Callable[[], Result]) -> tuple[int, Result | Failed]:
-    try:
-        with showing(False):
-            return place, call()
-    except Exception as error:
-        return place, Failed.of(error)
+def _certified(data: Any, options: dict[str, Any]) -> Certificate:
+    certificate = certify(data, **options)
+    certificate.sample.limit_cache(0)
+    return certificate
+
+
+def _size(data: Any) -> float:
+    return 8.0 * np.prod(data.shape) if is_frame(data) else getattr(data, "nbytes", 0)
+
+
+def _kept(data: Any, certificate: Certificate, copied: bool) -> float:
+    shared = not copied and certificate.sample.uses(data)
+    return certificate.nbytes + (0 if shared else certificate.sample.nbytes)

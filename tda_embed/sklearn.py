@@ -11,7 +11,10 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 from tda_embed import errors, options
 from tda_embed.arrays import Floats
 from tda_embed.batch import Failed, certify_many
+from tda_embed.certificate.result import Certificate
 from tda_embed.embedding import embed
+from tda_embed.input.numeric import require_array_like
+from tda_embed.runtime.budget import Budget
 
 
 class IsometricEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -22,6 +25,7 @@ class IsometricEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         c2: No pair comes closer than this times its distance. None chooses it from the data.
         n_components: The dimension. None leaves it free.
         metric: "precomputed" for a distance matrix, or a metric of `pairwise_distances` for features.
+        max_memory: The budget of each call, in bytes or as text such as "2GB".
 
     Attributes:
         embedding_: The coordinates of the training points.
@@ -39,6 +43,7 @@ class IsometricEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         solver: str = "lowrank",
         tol: float | None = None,
         random_state: Any = 0,
+        max_memory: float | str | None = None,
     ) -> None:
         self.epsilon = epsilon
         self.c2 = c2
@@ -47,6 +52,7 @@ class IsometricEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         self.solver = solver
         self.tol = tol
         self.random_state = random_state
+        self.max_memory = max_memory
 
     def fit(self, X: Any, y: Any = None) -> Self:
         checked = self._validated(X, reset=True)
@@ -57,9 +63,17 @@ class IsometricEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
             distances = X if hasattr(X, "columns") else checked
         seed = self.random_state
         seed = seed if isinstance(seed, int) else int(check_random_state(seed).randint(2**31 - 1))
-        self.result_ = embed(
-            distances, self.epsilon, self.c2, self.n_components, self.solver, tol=self.tol, random_state=seed
-        )
+        made = 0 if distances is X else distances.nbytes
+        with Budget.of(self.max_memory).less(made).in_force():
+            self.result_ = embed(
+                distances,
+                self.epsilon,
+                self.c2,
+                self.n_components,
+                self.solver,
+                tol=self.tol,
+                random_state=seed,
+            )
         self.embedding_, self.distortion_ = np.array(self.result_.points), self.result_.distortion
         self._n_features_out = self.embedding_.shape[1]
         return self
@@ -70,11 +84,13 @@ class IsometricEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     def transform(self, X: Any) -> Floats:
         """Place new points. With precomputed distances, X has one column per training point."""
         distances = self._distances(X)
-        return np.array(self.result_.place(distances))
+        with Budget.of(self.max_memory).less(0 if distances is X else distances.nbytes).in_force():
+            return np.array(self.result_.place(distances))
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the root mean square relative error of the distances from placed to training points."""
         given = self._distances(X)
+        self._require_room(2 * len(given), given.shape[1])
         built, usable = (
             pairwise_distances(self.result_.place(given), self.embedding_),
             (given > 0) & (given < np.inf),
@@ -95,9 +111,16 @@ class IsometricEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     def _to_training_points(self, points: Floats) -> Floats:
         # Minkowski's goes through differences, where scikit-learn's Euclidean loses digits to inner products.
         metric = "minkowski" if self.metric == "euclidean" else self.metric
+        self._require_room(len(points), len(self.training_points_))
         return np.asarray(pairwise_distances(points, self.training_points_, metric=metric))
 
+    def _require_room(self, rows: int, columns: int) -> None:
+        work = f"A table of {rows:,} × {columns:,} distances"
+        Budget.of(self.max_memory).require(24 * rows * columns, work, "Pass fewer points at a time")
+
     def _validated(self, X: Any, reset: bool) -> Floats:
+        with Budget.of(self.max_memory).in_force():
+            require_array_like(X)
         checked: Floats = validate_data(self, X, reset=reset, dtype=[np.float64, np.float32])
         if self.metric == "precomputed":
             check_non_negative(checked, type(self).__name__)
@@ -117,10 +140,11 @@ class CertifiedCohomology(TransformerMixin, BaseEstimator):  # type: ignore[misc
     Args:
         require: "certified" turns estimates into NaN too.
         n_jobs: How many inputs to work on at once.
+        max_memory: The budget for all the inputs of one call, workers included.
         options: Any further keywords of `certify`.
 
     Attributes:
-        certificates_: One per input of the latest `fit` or `transform`.
+        certificates_: One per input of the latest `fit` or `fit_transform`.
     """
 
     def __init__(
@@ -137,6 +161,7 @@ class CertifiedCohomology(TransformerMixin, BaseEstimator):  # type: ignore[misc
         embedder: Any = "sdp",
         require: str | None = None,
         n_jobs: int | None = None,
+        max_memory: float | str | None = None,
         options: dict[str, Any] | None = None,
     ) -> None:
         self.reach = reach
@@ -150,29 +175,38 @@ class CertifiedCohomology(TransformerMixin, BaseEstimator):  # type: ignore[misc
         self.embedder = embedder
         self.require = require
         self.n_jobs = n_jobs
+        self.max_memory = max_memory
         self.options = options
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.transform(X)
+        self.certificates_ = self._certificates(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
-        return self.transform(X)
+        return self._table(self.fit(X).certificates_)
 
     def transform(self, X: Any) -> Floats:
         """Nothing is learnt in `fit`, so this may be called without it."""
+        return self._table(self._certificates(X))
+
+    def _certificates(self, X: Any) -> list[Certificate]:
         keywords = self.get_params(deep=False)
-        required, extra = (
-            options.choice("require", keywords.pop("require"), (None, "certified")),
-            keywords.pop("options"),
-        )
-        table = np.full((len(X), options.degree(self.max_degree) + 1), np.nan)
-        self.certificates_ = certify_many(X, **keywords, **(extra or {}))
-        for place, result in enumerate(self.certificates_):
+        options.choice("require", keywords.pop("require"), (None, "certified"))
+        options.degree(self.max_degree)
+        extra, certificates = keywords.pop("options") or {}, []
+        if self.max_memory is None:
+            del keywords["max_memory"]  # it may be among the options
+        for place, result in enumerate(certify_many(X, **keywords, **extra)):
             if isinstance(result, Failed):
                 raise getattr(errors, result.error, RuntimeError)(f"Input {place}: {result.reason}")
-            if result.betti is not None and required in (None, result.status):
-                table[place] = result.betti
+            certificates.append(result)
+        return certificates
+
+    def _table(self, certificates: list[Certificate]) -> Floats:
+        table = np.full((len(certificates), self.max_degree + 1), np.nan)
+        for row, result in zip(table, certificates, strict=True):
+            if result.betti is not None and self.require in (None, result.status):
+                row[:] = result.betti
         return table
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:

@@ -5,8 +5,8 @@ from math import inf
 from tda_embed.certificate.attempt import Attempt
 from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.planning import largest_covering_radius, sufficient_covering_radius
+from tda_embed.figures import exactly, rounded_down
 from tda_embed.radii import measured_rungs
-from tda_embed.radii.figures import rounded_down
 
 
 def why_inconclusive(attempt: Attempt, size: int, landmarks_given: bool) -> str:
@@ -38,11 +38,13 @@ def _cure(attempt: Attempt, could_refine: bool) -> str:
         return f"{' or '.join(cures)} would do"
     if hypotheses.cutoff < inf:
         return f"no δ would do while distances beyond {hypotheses.cutoff:g} are unknown"
-    return f"no δ would do with this much noise and rounding, at reach {hypotheses.reach:g}"
+    errors = f"noise {hypotheses.noise:g} and rounding {hypotheses.rounding:g}"
+    relative = f" and relative noise {hypotheses.relative_noise:g}" * (hypotheses.relative_noise > 0)
+    return f"no δ would do with {errors}{relative}, at reach {hypotheses.reach:g}"
 
 
 def _denser(hypotheses: Hypotheses, delta: float) -> str:
-    cure = f"a sample with covering radius δ ≤ {delta:g} (not {hypotheses.covering_radius:.4g})"
+    cure = f"a sample with covering radius δ ≤ {delta:g} (not {exactly(hypotheses.covering_radius)})"
     if hypotheses.sampling is None:
         return cure
     return f"{cure}, which takes {hypotheses.sampling.samples_needed(hypotheses.reach, delta):g} points,"

@@ -18,11 +18,11 @@ from tda_embed.complex.filtrations import choose_filtration, model_of
 from tda_embed.embedding import Embedder
 from tda_embed.embedding.solving import SOLVERS
 from tda_embed.errors import InputError, NotCertifiedError
-from tda_embed.input import as_sample
+from tda_embed.input import admitted
+from tda_embed.input.columns import Columns
 from tda_embed.input.sample import Kind, Sample
 from tda_embed.landmarks import checked_indices
 from tda_embed.runtime import registry
-from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import showing
 
 
@@ -32,6 +32,7 @@ def certify(
     reach: float | None = None,
     covering_radius: float | None = None,
     kind: Kind | None = None,
+    columns: Columns | None = None,
     noise: float = 0.0,
     relative_noise: float = 0.0,
     rounding: float | None = None,
@@ -60,10 +61,13 @@ def certify(
         reach: A lower bound α on the shape's reach. It may be infinite.
         covering_radius: δ: every point of the shape is this close to a sample.
             Without both hypotheses the result is an estimate at best.
-        kind: "geodesic" (the default, and safe for any matrix), "euclidean" or "points".
+        kind: "geodesic" (the default, which covers straight-line distances too), "euclidean" or "points".
+            For any other dissimilarity, such as RMSD, state as noise how far it may be from these.
+        columns: For a table of points, its coordinates, by name or by position from 0.
         noise: The greatest error of an entry or, for points, their greatest distance from the shape.
         relative_noise: The greatest error of an entry, as a fraction of the true distance.
         rounding: Replaces the rounding error that is read from the dtype or the file's digits.
+            For paths through a graph it is the error of one edge.
         dimension: With `volume`, in place of `covering_radius`: the sample is uniform on a closed manifold.
         volume: That manifold's length, area or volume.
         confidence: The probability with which the covering radius from that model is to hold.
@@ -92,8 +96,7 @@ def certify(
         reach = options.length("reach", reach, zero=False, infinite=True)
     if covering_radius is not None:
         covering_radius = options.length("covering_radius", covering_radius)
-    with showing(progress):
-        sample = as_sample(data, kind, rounding)
+    with showing(progress), admitted(data, kind, rounding, columns, max_memory) as (sample, budget):
         uncertainty = uncertainty_of(sample, noise, relative_noise)
         if sample.points is not None and registry.built_in_name("embedder", embedder) == "sdp":
             embedder = None
@@ -109,7 +112,7 @@ def certify(
             c2=options.positive("c2", c2, 1),
             solver=options.choice("solver", solver, SOLVERS),
             random_state=options.whole_number("random_state", random_state or 0, 0),
-            budget=Budget.of(max_memory),
+            budget=budget,
         )
         model = None
         if dimension is not None or volume is not None:

@@ -8,10 +8,16 @@ import numpy as np
 from tda_embed import options
 from tda_embed.certificate.sampling import SamplingModel
 from tda_embed.errors import InputError
+from tda_embed.figures import exactly
 from tda_embed.input.bounds import Uncertainty
 from tda_embed.input.sample import Sample
 from tda_embed.radii import Interleaving, Pairs
 from tda_embed.radii.check import up
+
+UNBOUNDED = (
+    "Paths through a graph are not the shape's geodesics until their error is stated: "
+    "pass noise= or relative_noise=, above 0."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,17 +41,20 @@ class Hypotheses(Uncertainty):
         return Interleaving(pairs, self.reach, delta, max_degree, self.kind == "geodesic", cech)
 
     def __str__(self) -> str:
-        parts = [f"reach ≥ {self.reach:g}", f"covering radius ≤ {self.covering_radius:g}"]
+        parts = [f"reach ≥ {exactly(self.reach)}", f"covering radius ≤ {exactly(self.covering_radius)}"]
         return ", ".join([*parts, *described(self)])
 
 
 def described(uncertainty: Uncertainty) -> list[str]:
-    """The assumptions about the entries, in words."""
+    """The assumptions about the entries, in words. Rounding a number could flatter it."""
     names = {"geodesic": "geodesic distances", "euclidean": "straight-line distances", "points": "points"}
-    parts = [names[uncertainty.kind], f"noise ≤ {uncertainty.noise:g}" if uncertainty.noise else "no noise"]
+    parts = [
+        names[uncertainty.kind],
+        f"noise ≤ {exactly(uncertainty.noise)}" if uncertainty.noise else "no noise",
+    ]
     if uncertainty.relative_noise:
-        parts.append(f"relative noise ≤ {uncertainty.relative_noise:g}")
-    return [*parts, f"rounding ≤ {uncertainty.rounding:.2g}"]
+        parts.append(f"relative noise ≤ {exactly(uncertainty.relative_noise)}")
+    return [*parts, f"rounding ≤ {exactly(uncertainty.rounding)}"]
 
 
 def uncertainty_of(sample: Sample, noise: Any, relative_noise: Any) -> Uncertainty:
@@ -59,8 +68,7 @@ def uncertainty_of(sample: Sample, noise: Any, relative_noise: Any) -> Uncertain
         kind=sample.kind,
         noise=options.length("noise", noise),
         relative_noise=relative_noise,
-        rounding=sample.rounding,
-        relative_rounding=sample.relative_rounding,
+        rounding=sample.rounding_bound,
         cutoff=sample.cutoff,
     )
 

@@ -10,9 +10,9 @@ from tda_embed import options
 from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.sampling import SamplingModel
 from tda_embed.errors import InputError
+from tda_embed.figures import exactly, rounded_down
 from tda_embed.input.sample import Kind
 from tda_embed.radii import Interleaving, Pairs, last_passing, measured_rungs
-from tda_embed.radii.figures import rounded_down
 from tda_embed.radii.rules import Rule, failure_at
 
 
@@ -27,7 +27,7 @@ class Plan:
     def __str__(self) -> str:
         return (
             f"A covering radius of {self.covering_radius:g} is enough. "
-            f"{self.samples} uniform samples achieve it with probability at least {self.confidence:g}."
+            f"{self.samples} uniform samples achieve it with probability at least {exactly(self.confidence)}."
         )
 
 

@@ -2,9 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Protocol
 
 from tda_embed import options
@@ -33,6 +33,9 @@ from tda_embed.radii import Rungs
 
 class Evidence(Protocol):
     """Everything that was worked out before the field mattered."""
+
+    @property
+    def nbytes(self) -> int: ...
 
     def certificate(self, field: int) -> "Certificate": ...
 
@@ -95,6 +98,16 @@ class Certificate:
         return self.sample.labels
 
     @property
+    def annotations(self) -> Mapping[str, tuple[Any, ...]]:
+        """The columns of a table of points that are not coordinates, by name."""
+        return self.sample.annotations
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory the result keeps, apart from its sample."""
+        return self.complex.nbytes + self.evidence.nbytes
+
+    @property
     def coordinates(self) -> Floats | None:
         """The landmarks in space: embedded, or as they were given. None for a matrix with no embedder."""
         return self.complex.graph.points
@@ -115,17 +128,19 @@ class Certificate:
     @property
     def ring(self) -> Ring:
         """The cup products of the cocycles."""
-        return Ring(self._classes)
+        return Ring(self._classes())
 
     def cocycles(self, degree: int) -> list[Chain]:
         """A basis of the classes that survive from σ₁ to σ₂, as cocycles of the complex at σ₂."""
-        return [self._chain(degree, terms) for terms in self._classes.cocycles(degree)]
+        classes = self._classes()
+        return [self._chain(classes, degree, terms) for terms in classes.cocycles(degree)]
 
     def cycles(self, degree: int = 1) -> list[list[int]] | list[Chain]:
         """A basis of cycles at σ₁. In degree 1 they are short loops, each listing input indices in order."""
+        classes = self._classes()
         if degree == 1:
-            return [self.landmarks[loop].tolist() for loop in short_loops(self._classes)]
-        return [self._chain(degree, terms) for terms in self._classes.cycles(degree)]
+            return [self.landmarks[loop].tolist() for loop in short_loops(classes)]
+        return [self._chain(classes, degree, terms) for terms in classes.cycles(degree)]
 
     def name(self, dimension: int) -> list[Component]:
         """Name each component, given that the shape is a closed curve (1) or a closed surface (2)."""
@@ -136,7 +151,7 @@ class Certificate:
     def circular_coordinates(self) -> Floats:
         """An angle in [0, 2π) per input point and integral class of degree 1. Torsion gives a warning."""
         loops, first = self._answer()[1:2], self.rungs[0]
-        classes = self._classes if self.field == 0 else Classes(self.complex, first.sigma, 0)
+        classes = Classes(copy(self.complex), first.sigma, 0)
         angles = circular_coordinates(classes, self.sample, self.landmarks, first.sigma_double_prime)
         if torsion := loops[0] - angles.shape[1]:
             warnings.warn(
@@ -148,7 +163,7 @@ class Certificate:
 
     def to_simplex_tree(self) -> Any:
         """The complex as a gudhi `SimplexTree`, filtered by radius, on the input's own indices."""
-        return self.complex.to_simplex_tree(self.landmarks)
+        return copy(self.complex).to_simplex_tree(self.landmarks)
 
     def to_networkx(self) -> Any:
         """The complex's graph on the input's own indices. Edges have a `weight` (length) and a `radius`."""
@@ -158,6 +173,7 @@ class Certificate:
         graph.add_nodes_from(
             (i, {"label": self.labels[i]} if self.labels else {}) for i in self.landmarks.tolist()
         )
+        ours.budget.require(600 * len(ours.edges), "The networkx graph", "Use fewer landmarks")
         edges = zip(self.landmarks[ours.edges].tolist(), ours.lengths.tolist(), strict=True)
         graph.add_edges_from((u, v, {"weight": length, "radius": length / 2}) for (u, v), length in edges)
         return graph
@@ -203,11 +219,11 @@ class Certificate:
             )
         return self.betti
 
-    @cached_property
     def _classes(self) -> Classes:
+        """On a copy of the complex, whose simplices go when the caller is done."""
         self._answer()
-        return Classes(self.complex, self.rungs[0].sigma, self.field)
+        return Classes(copy(self.complex), self.rungs[0].sigma, self.field)
 
-    def _chain(self, degree: int, terms: Terms) -> Chain:
-        simplices = self.landmarks[self.complex.layer(degree).vertices[terms[0]]]
+    def _chain(self, classes: Classes, degree: int, terms: Terms) -> Chain:
+        simplices = self.landmarks[classes.complex.layer(degree).vertices[terms[0]]]
         return Chain.of(simplices, terms[1], self.field, self.labels)

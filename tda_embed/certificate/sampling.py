@@ -15,8 +15,8 @@ import numpy as np
 from tda_embed import options
 from tda_embed.arrays import Floats
 from tda_embed.errors import InputError
+from tda_embed.figures import rounded_up
 from tda_embed.radii import last_passing
-from tda_embed.radii.figures import rounded_up
 
 _SPLITS = np.geomspace(1e-3, 0.9, 100)
 

@@ -31,7 +31,7 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class StatedHypotheses:
-    """An estimate has no reach and no covering radius."""
+    """An estimate has no reach and no covering radius. `relative_rounding` is kept, but no proof uses it."""
 
     kind: Kind
     reach: float | None
@@ -44,8 +44,9 @@ class StatedHypotheses:
 
     @classmethod
     def of(cls, uncertainty: Uncertainty) -> "StatedHypotheses":
-        values: list[Any] = [getattr(uncertainty, each.name, None) for each in fields(cls)]
-        return cls(*values)
+        values: dict[str, Any] = {each.name: getattr(uncertainty, each.name, None) for each in fields(cls)}
+        values["relative_rounding"] = inf
+        return cls(**values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,8 @@ def fingerprint(sample: Sample, landmarks: Integers) -> str:
     digest = hashlib.sha256()
     rows: Iterable[Floats] = map(sample.row, landmarks.tolist()) if sample.points is None else [sample.points]
     for row in rows:
-        digest.update((row + 0.0).astype("<f8").tobytes())  # adding 0 turns −0 into 0
+        for piece in np.array_split(row.ravel(), 1 + row.size // 10**5):
+            digest.update((piece + 0.0).astype("<f8").tobytes())  # adding 0 turns −0 into 0
     return digest.hexdigest()
 
 

@@ -25,8 +25,13 @@ _FINE_LANDMARKS = 200
 
 def circular_coordinates(classes: Classes, sample: Sample, landmarks: Integers, cover: float) -> Floats:
     """Angles in [0, 2π) for classes over the reals, on landmarks that cover the shape within `cover`."""
-    if not classes.cocycles(1):
+    count = len(classes.cocycles(1))
+    if not count:
         return np.zeros((sample.size, 0))
+    needed = classes.complex.nbytes + 26 * count * (sample.size + 2 * len(landmarks))
+    classes.complex.graph.budget.require(
+        needed, f"{count:,} angles for {sample.size:,} points", "Use fewer points"
+    )
     angles, radius = _landmark_angles(classes), 1.6 * cover
     if len(landmarks) < min(_FINE_LANDMARKS, sample.size):
         order = FarthestPoints(sample, landmarks)
@@ -39,8 +44,17 @@ def circular_coordinates(classes: Classes, sample: Sample, landmarks: Integers, 
 
 
 def _landmark_angles(classes: Classes) -> Floats:
+    """Each is 0 outside its own component."""
     _require_closed(classes)
-    skeleton = Skeleton.of(classes)
+    angles, done = np.zeros((classes.complex.graph.size, len(classes.cocycles(1)))), 0
+    for skeleton in Skeleton.pieces(classes):
+        own = _harmonic_angles(skeleton)
+        angles[skeleton.vertices, done : done + own.shape[1]] = own
+        done += own.shape[1]
+    return angles
+
+
+def _harmonic_angles(skeleton: Skeleton) -> Floats:
     cocycles = in_lattice_basis(skeleton.periods(skeleton.forest()))
     weights = skeleton.lengths.max() / skeleton.lengths  # on a bare loop these give arc length exactly
     turns = _potential(skeleton.size, skeleton.edges, weights, cocycles.astype(float))
@@ -84,17 +98,25 @@ def _spread(angles: Floats, rows: Iterable[Floats], size: int, radius: float) ->
     with task("Spreading angles", len(angles)) as advance:
         for landmark, row in enumerate(rows):
             near = np.flatnonzero(row < radius)
-            sums[near] += _bump(row[near], radius)[:, None] * directions[landmark]
+            for some in np.array_split(near, 1 + len(near) * angles.shape[1] // 10**5):
+                sums[some] += _bump(row[some], radius)[:, None] * directions[landmark]
             nearest[row < gaps] = landmark
             np.minimum(gaps, row, out=gaps)
             advance()
     sums[gaps >= radius] = directions[nearest[gaps >= radius]]
-    return np.angle(sums) % (2 * pi) % (2 * pi)  # the first remainder can round up to 2π
+    turned: Floats = np.angle(sums)
+    for _ in range(2):  # the first remainder can round up to 2π
+        turned %= 2 * pi
+    return turned
 
 
 def _require_closed(classes: Classes) -> None:
     """An angle is well defined only if its cocycle sums to zero, as an integer, around every triangle."""
-    facets = classes.complex.layer(2).facets
-    for cocycle in classes.values(1, np.arange(len(classes.complex.layer(1)))):
-        if (cocycle[facets[:, 0]] - cocycle[facets[:, 1]] + cocycle[facets[:, 2]]).any():
+    from scipy.sparse import csc_array, csr_array
+
+    facets, edges = classes.complex.layer(2).facets, len(classes.complex.layer(1))
+    signs, starts = np.tile(np.array([1, -1, 1], np.int8), len(facets)), 3 * np.arange(len(facets) + 1)
+    coboundary = csc_array((signs, facets.ravel(), starts), shape=(edges, len(facets))).tocsr()
+    for support, coefficients in classes.cocycles(1):
+        if (csr_array(coefficients[None]) @ coboundary[support]).count_nonzero():
             raise ArithmeticError("A cocycle over the reals is not an integer cocycle. Please report this.")

@@ -34,7 +34,8 @@ class Classes:
         pairing = self._pairing(degree)
         if pairing.reduction is not None:
             return [pairing.reduction.combination(place) for place in self._surviving(degree)]
-        members = (np.flatnonzero(self.components() == root) for root in self.roots())
+        components = self.components()
+        members = (np.flatnonzero(components == root) for root in self.roots())
         return [(vertices, np.ones(len(vertices), int)) for vertices in members]
 
     def cycles(self, degree: int) -> list[Terms]:
@@ -47,13 +48,12 @@ class Classes:
 
     def values(self, degree: int, simplices: Integers) -> Integers:
         """The cocycles on some simplices, one row per cocycle."""
-        cocycles, dense = self.cocycles(degree), np.zeros(len(self.complex.layer(degree)), np.int64)
-        table = np.empty((len(cocycles), len(simplices)), np.int64)
-        for row, (support, coefficients) in zip(table, cocycles, strict=True):
-            dense[support] = coefficients
-            row[:] = dense[simplices]
-            dense[support] = 0
-        return table
+        cocycles = self.cocycles(degree)
+        needed = self.complex.nbytes + 24 * len(cocycles) * len(simplices)
+        self.complex.graph.budget.require(
+            needed, f"Evaluating {len(cocycles):,} classes", "Use fewer landmarks"
+        )
+        return values_on(cocycles, simplices, np.zeros(len(self.complex.layer(degree)), np.int64))
 
     def roots(self) -> Integers:
         """The first vertex of each component."""
@@ -92,9 +92,19 @@ class Classes:
         rows = (len(below) - 1 - layer.facets[columns]).astype(np.int32).ravel()
         signs = np.tile(np.int32(-1) ** np.arange(degree + 1, dtype=np.int32), len(columns))
         boundaries = Columns(np.arange(len(columns) + 1) * (degree + 1), rows, signs, -below.radii[::-1])
-        reduction = reduce(boundaries, np.arange(len(columns)), self.field)
+        reduction = reduce(boundaries, np.arange(len(columns)), self.field, self.complex.graph.budget)
         terms = map(reduction.combination, range(len(killers), len(columns)))
         return [(columns[used], coefficients) for used, coefficients in terms]
+
+
+def values_on(cochains: list[Terms], simplices: Integers, zeros: Integers) -> Integers:
+    """One row per cochain. `zeros` has an entry for every simplex of the layer, and is left as it was."""
+    table = np.empty((len(cochains), len(simplices)), np.int64)
+    for row, (support, coefficients) in zip(table, cochains, strict=True):
+        zeros[support] = coefficients
+        row[:] = zeros[simplices]
+        zeros[support] = 0
+    return table
 
 
 @dataclass(frozen=True, eq=False)

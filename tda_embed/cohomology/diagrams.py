@@ -14,11 +14,14 @@ from tda_embed.cohomology.engines import Engine, quickest
 from tda_embed.complex import FilteredComplex, Filtration, Graph, build_complex
 from tda_embed.complex.filtrations import choose_filtration
 from tda_embed.errors import InputError
-from tda_embed.input import as_sample
+from tda_embed.input import admitted
+from tda_embed.input.columns import Columns
 from tda_embed.input.sample import Kind
 from tda_embed.runtime import registry
-from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import showing
+
+# Simplices with one circumsphere enter together, but their computed radii differ in the last bits.
+_CECH_ERROR = 1e-12
 
 
 def surviving_ranks(diagrams: Sequence[Floats], first: float, second: float) -> tuple[int, ...]:
@@ -28,12 +31,13 @@ def surviving_ranks(diagrams: Sequence[Floats], first: float, second: float) -> 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Persistence:
-    """The diagrams of a complex over a field, computed on first use."""
+    """The diagrams of a complex over a field, computed on first use. `read` describes the input."""
 
     complex: FilteredComplex
     filtration: str
     field: int
     chosen_engine: str | Engine | None = None
+    read: str = ""
 
     @property
     def diagrams(self) -> list[Floats]:
@@ -68,9 +72,12 @@ class Persistence:
             choice, filtered = quickest(filtered, self.field)
         engine = registry.resolve("engine", choice)
         with registry.blaming("engine", choice):
-            diagrams = [_tidy(bars) for bars in engine.diagrams(filtered, self.field)]
+            diagrams = [
+                _tidy(bars, filtered.rule == "cech") for bars in engine.diagrams(filtered, self.field)
+            ]
             if len(diagrams) != filtered.max_dimension:
                 raise ValueError(f"it returned {len(diagrams)} diagrams, not {filtered.max_dimension}")
+        self.complex.release()
         return registry.name_of("engine", choice), diagrams
 
     def _repr_html_(self) -> str:
@@ -80,7 +87,7 @@ class Persistence:
 
     def __repr__(self) -> str:
         bars = ", ".join(f"{len(bars)} in degree {degree}" for degree, bars in enumerate(self._computed[1]))
-        return f"<{self.heading}: {bars}>"
+        return f"<{self.heading}{f', of {self.read}' * bool(self.read)}: {bars}>"
 
     @property
     def heading(self) -> str:
@@ -93,13 +100,13 @@ def field_name(field: int) -> str:
     return f"Z/{field}" if field else "R"
 
 
-def _tidy(diagram: Any) -> Floats:
+def _tidy(diagram: Any, cech: bool) -> Floats:
     """Sorted and without empty bars, so that all engines give the same array."""
-    bars = np.array(diagram, float)
+    bars: Floats = np.array(diagram, float)
     if bars.size and (bars.ndim != 2 or bars.shape[1] != 2 or not (bars[:, 0] <= bars[:, 1]).all()):
         raise ValueError("a diagram must be an (n, 2) array of births and later deaths")
     bars = bars.reshape(-1, 2)
-    bars = bars[bars[:, 0] < bars[:, 1]]
+    bars = bars[bars[:, 0] * (1 + cech * _CECH_ERROR) < bars[:, 1]]
     return read_only(bars[np.lexsort(bars.T[::-1])])
 
 
@@ -107,6 +114,7 @@ def persistence(
     data: Any,
     *,
     kind: Kind | None = None,
+    columns: Columns | None = None,
     filtration: str | Filtration | None = None,
     max_radius: float = inf,
     max_degree: int = 2,
@@ -121,11 +129,12 @@ def persistence(
     """
     max_radius = options.length("max_radius", max_radius, infinite=True)
     max_degree, field = options.degree(max_degree), options.characteristic(field)
-    with showing(progress):
-        sample = as_sample(data, kind)
+    with showing(progress), admitted(data, kind, None, columns, max_memory) as (sample, budget):
         filtration = choose_filtration(filtration, sample.points is not None)
-        graph = Graph.of_sample(sample, min(max_radius, sample.cutoff / 2), Budget.of(max_memory))
+        graph = Graph.of_sample(sample, min(max_radius, sample.cutoff / 2), budget)
         name = registry.name_of("filtration", filtration)
-        result = Persistence(build_complex(graph, max_degree + 1, filtration), name, field, engine)
+        result = Persistence(
+            build_complex(graph, max_degree + 1, filtration), name, field, engine, sample.description
+        )
         result.betti(0)  # compute now, so that errors and progress belong to this call
     return result

@@ -1,24 +1,30 @@
 """The protocol for persistence engines, and the built-in ones. Each converts its library's units to radii."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from math import comb
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from tda_embed.arrays import Floats
 from tda_embed.cohomology.pairing import pairings
-from tda_embed.complex.filtered import ADVICE, FilteredComplex
+from tda_embed.complex.filtered import ADVICE, TREE_BYTES, FilteredComplex
 from tda_embed.complex.graph import Graph
 from tda_embed.errors import InputError
-from tda_embed.runtime.workers import interruptibly
+from tda_embed.runtime.processes import WORKER_BYTES, in_worker
+
+Result = TypeVar("Result")
 
 # Up to here listing every simplex is quicker than a library that does without, once that is imported or not.
 _FEW_SIMPLICES = {True: 3000, False: 300_000}
 # A library call that may last longer than this runs in a worker, so that Ctrl-C can stop it.
 _LONG_SECONDS = 1.5
+# Bytes per edge for the collapse, per stored simplex, and per top simplex in the worst case seen: a circle.
+_COLLAPSE_BYTES, _STORED_BYTES, _FILL_BYTES = 150, 170, 10
 
 
 class Engine(Protocol):
@@ -50,7 +56,7 @@ class Ripser:
 
     def diagrams(self, filtered: FilteredComplex, field: int) -> list[Floats]:
         _refuse("ripser", self.obstacle(filtered, field))
-        return interruptibly("Running ripser", _run_ripser, filtered, field, long=_is_long(filtered))
+        return _run_implicit("ripser", _run_ripser, filtered, field)
 
 
 class Gudhi:
@@ -65,10 +71,11 @@ class Gudhi:
         _refuse("gudhi", self.obstacle(filtered, field))
         # Past ripser's limits, GUDHI's Rips class would fill a simplex tree outside our budget.
         if Ripser().obstacle(filtered, 2) is None:
-            return interruptibly("Running GUDHI", _run_gudhi_rips, filtered, field, long=_is_long(filtered))
+            return _run_implicit("GUDHI", _run_gudhi_rips, filtered, field)
         size = sum(filtered.estimated_sizes)
-        filtered.graph.budget.require(200 * size, f"A simplex tree of about {size:.2g} simplices", ADVICE)
-        return interruptibly("Running GUDHI", _run_gudhi_tree, filtered, field, long=size > 1.5e6)
+        return _run(
+            "GUDHI", partial(_run_gudhi_tree, filtered, field), filtered, TREE_BYTES * size, size > 1.5e6
+        )
 
 
 def quickest(filtered: FilteredComplex, field: int) -> tuple[str, FilteredComplex]:
@@ -79,9 +86,9 @@ def quickest(filtered: FilteredComplex, field: int) -> tuple[str, FilteredComple
     if (graph := filtered.graph.before_coning()) is not filtered.graph:
         filtered = FilteredComplex(graph, filtered.max_dimension, "rips")
     if filtered.max_dimension > 2 and find_spec("gudhi"):
-        _require_implicit(filtered)  # a collapse may remove nothing, and takes long to find that out
-        long = filtered.estimated_sizes[2] > 1e7
-        graph = interruptibly("Collapsing edges", _collapse, filtered.graph, long=long)
+        _require(filtered, _stored_bytes(filtered))  # a collapse may remove nothing, and take long to show it
+        needed, long = _COLLAPSE_BYTES * len(filtered.graph.edges), filtered.estimated_sizes[2] > 1e7
+        graph = _run("GUDHI's edge collapse", partial(_collapse, filtered.graph), filtered, needed, long)
         filtered = FilteredComplex(graph, filtered.max_dimension, "rips")
     if sum(filtered.estimated_sizes) < few or Ripser().obstacle(filtered, 2):
         return "native", filtered
@@ -100,18 +107,41 @@ def _refuse(name: str, obstacle: str | None) -> None:
         raise InputError(f"The engine {name!r} cannot do this: {obstacle}. Use engine='native'.")
 
 
-def _require_implicit(filtered: FilteredComplex) -> None:
+def _stored_bytes(filtered: FilteredComplex) -> float:
     """These engines store no simplices of the top dimension."""
-    sizes = filtered.estimated_sizes
-    filtered.graph.budget.require(
-        110 * sum(sizes[:-1]), f"A complex of about {sum(sizes):.2g} simplices", ADVICE
-    )
+    return _STORED_BYTES * sum(filtered.estimated_sizes[:2]) + 110 * sum(filtered.estimated_sizes[2:-1])
 
 
-def _is_long(filtered: FilteredComplex) -> bool:
-    _require_implicit(filtered)
+def _require(filtered: FilteredComplex, needed: float) -> None:
+    work = f"A complex of about {sum(filtered.estimated_sizes):.2g} simplices"
+    filtered.graph.budget.require(needed, work, ADVICE)
+
+
+def _run_implicit(
+    library: str, run: Callable[[FilteredComplex, int], list[Floats]], filtered: FilteredComplex, field: int
+) -> list[Floats]:
     sizes = filtered.estimated_sizes
-    return 5e-7 * sizes[-2] + 2e-9 * sizes[-1] > _LONG_SECONDS
+    long = 5e-7 * sizes[-2] + 2e-9 * sizes[-1] > _LONG_SECONDS
+    call, fill = partial(run, filtered, field), _FILL_BYTES * sizes[-1]
+    return _run(library, call, filtered, _stored_bytes(filtered), long, fill)
+
+
+def _run(
+    library: str,
+    call: Callable[[], Result],
+    filtered: FilteredComplex,
+    needed: float,
+    long: bool,
+    fill: float = 0,
+) -> Result:
+    """In a worker if it will be `long`, or if its reduction could `fill` in past the budget."""
+    _require(filtered, needed)
+    budget = filtered.graph.budget.less(3 * filtered.nbytes)  # the graph, and its copies on the way
+    has_room = WORKER_BYTES + needed <= budget.limit
+    if needed + fill <= filtered.graph.budget.limit and not (long and has_room):
+        return call()
+    _require(filtered, min(needed + fill, WORKER_BYTES + needed + 3 * filtered.nbytes))
+    return in_worker(f"Running {library}", budget, ADVICE, call)
 
 
 def _collapse(graph: Graph) -> Graph:

@@ -12,24 +12,34 @@ _ROOTS_PER_CLASS = 6
 
 def short_loops(classes: Classes) -> list[Integers]:
     """Each loop lists its vertices once, in order. Shorter loops come first."""
-    if not classes.cocycles(1):
-        return []
-    skeleton = Skeleton.of(classes)
+    found = [loop for skeleton in Skeleton.pieces(classes) for loop in _basis(skeleton, classes.field)]
+    return [loop for _, loop in sorted(found, key=lambda pair: pair[0])]
+
+
+def _basis(skeleton: Skeleton, field: int) -> list[tuple[float, Integers]]:
+    """Lengths and loops. Each tree's loops compete with the best so far, so that few are held at once."""
     # A loop that a cocycle sees must cross that cocycle's support, so the roots are taken there.
     supports = (np.unique(skeleton.edges[column != 0, 0]) for column in skeleton.cocycles.T)
     roots = np.unique(np.concatenate([each[:: 1 + len(each) // _ROOTS_PER_CLASS] for each in supports]))
-    distances, parents = skeleton.trees(roots)
-    candidates = []
-    for tree, (reach, parent) in enumerate(zip(distances, parents, strict=True)):
-        periods, lengths = skeleton.periods(parent), reach[skeleton.edges].sum(axis=1) + skeleton.lengths
-        periods = periods % classes.field if classes.field else periods
+    best: list[tuple[float, Integers]] = []
+    best_periods = skeleton.cocycles[:0]
+    for root in roots:
+        (reach,), (parents,) = skeleton.trees(np.array([root]))
+        periods, lengths = skeleton.periods(parents), reach[skeleton.edges].sum(axis=1) + skeleton.lengths
+        periods = periods % field if field else periods
         edges = np.flatnonzero(periods.any(axis=1) & np.isfinite(lengths))
-        edges = edges[np.argsort(lengths[edges])]
-        for edge in edges[independent_rows(periods[edges], classes.field)]:
-            candidates.append((lengths[edge], tree, edge, periods[edge]))
-    candidates.sort(key=lambda candidate: candidate[0])
-    chosen = independent_rows(np.array([candidate[3] for candidate in candidates]), classes.field)
-    return [_loop(parents[candidates[place][1]], *skeleton.edges[candidates[place][2]]) for place in chosen]
+        rows = np.vstack([best_periods, periods[edges]])
+        order = np.argsort(np.append([length for length, _ in best], lengths[edges]), kind="stable")
+        chosen = order[independent_rows(rows[order], field)]
+        best_periods, earlier = rows[chosen], best
+        best = []
+        for place in chosen.tolist():
+            if place < len(earlier):
+                best.append(earlier[place])
+            else:
+                edge = edges[place - len(earlier)]
+                best.append((lengths[edge], skeleton.vertices[_loop(parents, *skeleton.edges[edge])]))
+    return best
 
 
 def _loop(parents: Integers, u: int, v: int) -> Integers:

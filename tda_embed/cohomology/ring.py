@@ -50,6 +50,10 @@ class Ring:
                 f"These products have degree {p + q}. Certify with max_degree={p + q}, not {top}."
             )
         counts = len(classes.cocycles(p)), len(classes.cocycles(q))
+        size = counts[0] * counts[1] * len(classes.cocycles(p + q))
+        classes.complex.graph.budget.require(
+            48 * size, f"A table of {size:,} products", "Take one piece at a time"
+        )
         table = np.zeros((*counts, len(classes.cocycles(p + q))), object)
         for place, (simplices, coefficients) in enumerate(classes.cycles(p + q) if table.size else []):
             front = classes.values(p, self._faces(simplices, p + q, p, dropping=-1))

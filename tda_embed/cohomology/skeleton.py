@@ -1,36 +1,64 @@
 """The graph of K(σ₁) with the degree-1 cocycles on its edges, and their sums around loops."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers
-from tda_embed.cohomology.classes import Classes
+from tda_embed.cohomology.classes import Classes, values_on
 from tda_embed.forest import join
+
+_BYTES_PER_VALUE = 80  # a cocycle on an edge, and the sums and solutions made from it
 
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    """`cocycles` has one row per edge (u, v) with u < v, and one column per class."""
+    """One component. `cocycles` has a row per edge (u, v) with u < v, and a column per class that it carries.
 
-    size: int
+    Attributes:
+        vertices: Its vertices in the whole complex. Edges index into these.
+    """
+
+    vertices: Integers
     edges: Integers
     lengths: Floats
     cocycles: Integers
 
     @classmethod
-    def of(cls, classes: Classes) -> "Skeleton":
-        layer = classes.complex.layer(1)
+    def pieces(cls, classes: Classes) -> Iterator["Skeleton"]:
+        """The components that carry a class. No cocycle reaches from one into another."""
+        layer, budget = classes.complex.layer(1), classes.complex.graph.budget
         early = np.flatnonzero(layer.radii <= classes.first_radius)
-        lengths = np.maximum(2 * layer.radii[early], 1e-6 * classes.first_radius or 1.0)  # repeated points
-        return cls(classes.complex.graph.size, layer.vertices[early], lengths, classes.values(1, early).T)
+        components, homes = classes.components(), classes.homes(1)
+        cocycles, owners = classes.cocycles(1), components[layer.last[early]]
+        dense = np.zeros(len(layer), np.int64)
+        for root in np.unique(homes):
+            vertices, edges, carried = (
+                np.flatnonzero(components == root),
+                early[owners == root],
+                homes == root,
+            )
+            needed = classes.complex.nbytes + _BYTES_PER_VALUE * len(edges) * carried.sum()
+            budget.require(needed, f"Following {carried.sum():,} loops of one piece", "Use fewer landmarks")
+            values = values_on([cocycles[place] for place in np.flatnonzero(carried)], edges, dense)
+            lengths = np.maximum(
+                2 * layer.radii[edges], 1e-6 * classes.first_radius or 1.0
+            )  # repeated points
+            ends = np.searchsorted(vertices, layer.vertices[edges]).astype(np.int32)
+            yield cls(vertices, ends, lengths, values.T)
+
+    @property
+    def size(self) -> int:
+        return len(self.vertices)
 
     def trees(self, roots: Integers) -> tuple[Floats, Integers]:
         """Distances and parents of shortest paths, one row per root. A vertex with no parent is its own."""
         from scipy.sparse.csgraph import dijkstra
 
-        distances, parents = dijkstra(self._graph(), False, roots, return_predecessors=True)
+        distances, parents = dijkstra(self._graph, False, roots, return_predecessors=True)
         return distances, np.where(parents < 0, np.arange(self.size), parents)
 
     def forest(self) -> Integers:
@@ -52,6 +80,7 @@ class Skeleton:
             sums, parents = sums + sums[parents], parents[parents]
         return np.asarray(sums[self.edges[:, 0]] + self.cocycles - sums[self.edges[:, 1]])
 
+    @cached_property
     def _graph(self) -> Any:
         from scipy.sparse import csr_array
 

@@ -14,7 +14,8 @@ from tda_embed.errors import BudgetError, InputError
 from tda_embed.runtime.progress import task
 
 ADVICE = "Lower max_degree, the radius or the number of landmarks"
-_CECH_ADVICE = f"{ADVICE}, take filtration='rips' (which needs far less)"
+_KEPT_BYTES = 3e5
+TREE_BYTES = 200  # per simplex of GUDHI's tree, with our own list beside it
 _PROBES = 1000
 _TRIAL_CLIQUES = 40_000
 # A Čech complex with more simplices of the top dimension is reduced without storing them all.
@@ -55,11 +56,28 @@ class FilteredComplex:
 
     def layer(self, dimension: int) -> Layer:
         """The simplices of one dimension. Raises `BudgetError` first if they would not fit."""
-        if len(self._layers) <= dimension and dimension >= 2:
+        layers = self._layers
+        if len(layers) <= dimension and dimension >= 2:
             self._require(self.estimated_sizes[: dimension + 1])
-        while len(self._layers) <= dimension:
-            self._layers.append(self._next_layer())
-        return self._layers[dimension]
+        while len(layers) <= dimension:  # a new list each time, since copies and threads share the old one
+            self._layers = layers = [*layers, self._next_layer(layers)]
+        return layers[dimension]
+
+    def release(self) -> None:
+        """Forget the simplices of a large complex. They are listed again when needed."""
+        if self.rule != "listed" and sum(layer.nbytes for layer in self._layers) > _KEPT_BYTES:
+            self._layers = []
+
+    @property
+    def nbytes(self) -> int:
+        return (
+            self.graph.edges.nbytes + self.graph.lengths.nbytes + sum(layer.nbytes for layer in self._layers)
+        )
+
+    def __copy__(self) -> "FilteredComplex":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     @property
     def is_thinned(self) -> bool:
@@ -71,7 +89,7 @@ class FilteredComplex:
 
     def require_top(self, count: int) -> None:
         """The same, for this many stored simplices of the top dimension."""
-        self._require([*map(len, self._layers[: self.max_dimension]), count])
+        self._require([*(len(self.layer(k)) for k in range(self.max_dimension)), count])
 
     @cached_property
     def estimated_sizes(self) -> list[float]:
@@ -98,7 +116,8 @@ class FilteredComplex:
         """A gudhi `SimplexTree` filtered by radius, with vertex i called `names[i]`."""
         from gudhi import SimplexTree
 
-        tree = SimplexTree()
+        size, tree = sum(self.estimated_sizes), SimplexTree()
+        self.graph.budget.require(TREE_BYTES * size, f"A simplex tree of about {size:.2g} simplices", ADVICE)
         for layer in map(self.layer, range(self.max_dimension + 1)):
             with task("Filling the simplex tree", len(layer)) as advance:
                 for start in range(0, len(layer), 100_000):
@@ -118,22 +137,19 @@ class FilteredComplex:
         stored = [*sizes[:-1], top_share * sizes[-1]]
         needed = sum(size * (12 * (dimension + 1) + 24) for dimension, size in enumerate(stored))
         needed += 80 * sum(sizes[:-1])
-        advice = _CECH_ADVICE if self.rule == "cech" else ADVICE
-        self.graph.budget.require(needed, f"A complex of about {sum(sizes):.2g} simplices", advice)
+        self.graph.budget.require(needed, f"A complex of about {sum(sizes):.2g} simplices", ADVICE)
         if max(stored) >= 2**31:
             raise BudgetError(
                 f"A complex of about {sum(sizes):.2g} simplices is past the limit of 2³¹. {ADVICE}."
             )
 
-    def _next_layer(self) -> Layer:
+    def _next_layer(self, layers: list[Layer]) -> Layer:
         graph = self.graph
-        if not self._layers:
+        if not layers:
             vertices = np.arange(graph.size, dtype=np.int32)
             return Layer(np.empty((graph.size, 0), np.int32), vertices, np.zeros(graph.size), None)
-        if len(self._layers) == 1:
-            return Layer(
-                graph.edges[:, ::-1].copy(), graph.edges[:, 1].copy(), graph.lengths / 2, self._layers[0]
-            )
-        sizes, below = [*map(len, self._layers)], self._layers[-1]
+        if len(layers) == 1:
+            return Layer(graph.edges[:, ::-1].copy(), graph.edges[:, 1].copy(), graph.lengths / 2, layers[0])
+        sizes, below = [*map(len, layers)], layers[-1]
         pieces, expected = children(below, graph, self.rule == "cech"), 1.2 * self.estimated_sizes[len(sizes)]
         return joined(pieces, below, expected, lambda count: self._require([*sizes, count]))

@@ -41,6 +41,12 @@ class Layer:
             return self.last[:, None]
         return np.column_stack([self.below.vertices[self.facets[:, -1]], self.last])
 
+    @property
+    def nbytes(self) -> int:
+        return (
+            2 * self.facets.nbytes + self.last.nbytes + self.radii.nbytes
+        )  # `vertices` is as large as `facets`
+
     def __len__(self) -> int:
         return len(self.radii)
 

@@ -54,9 +54,10 @@ def path_ratios(distances: Floats, points: Floats, epsilon: float) -> tuple[floa
 
     first, second, lengths = map(np.concatenate, zip(*near_pairs(distances, points, epsilon), strict=True))
     sources = range(0, len(points), -(-len(points) // PATH_SOURCES))
+    ends = first.astype(np.int32), second.astype(np.int32)  # scipy before 1.15 refuses wider indices
 
     def paths(weights: Floats) -> Floats:
-        graph = csr_array((weights, (first, second)), shape=distances.shape)
+        graph = csr_array((weights, ends), shape=distances.shape)
         return np.array([dijkstra(graph, directed=False, indices=source) for source in sources])
 
     embedded, given = paths(lengths), paths(distances[first, second])

@@ -11,7 +11,7 @@ from tda_embed.embedding.program import Program, Solution
 from tda_embed.embedding.reference import solve_with_cvxpy, unfold
 from tda_embed.embedding.scaling import classical_scaling, principal_axes
 from tda_embed.embedding.schedules import allowance
-from tda_embed.runtime.workers import interruptibly
+from tda_embed.runtime.processes import interruptibly
 
 
 class Semidefinite:
@@ -41,7 +41,9 @@ class ClassicalScaling:
         if whole:
             program.budget.require(48 * size**2, f"Classical scaling of {size} points", "Set n_components")
         arguments = program.distances, program.n_components
-        return interruptibly("Scaling", classical_scaling, *arguments, long=whole and size > 1500)
+        return interruptibly(
+            "Scaling", program.budget, classical_scaling, *arguments, long=whole and size > 1500
+        )
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,15 @@ import numpy as np
 
 from tda_embed.arrays import Booleans, Floats
 from tda_embed.errors import InputError
+from tda_embed.input.numeric import require_array_like
+from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import task
 
 LEAST_ANCHORS = 24
 STEPS = 14
 RIDGE = 0.03
 ENTRIES_PER_BLOCK = 2**21
+BYTES_PER_ENTRY = 100
 
 
 def place(distances: Floats, points: Floats, to_embedded: Any) -> Floats:
@@ -26,7 +29,8 @@ def place(distances: Floats, points: Floats, to_embedded: Any) -> Floats:
     count = min(len(points), max(LEAST_ANCHORS, 2 * points.shape[1]))
     response = _response(distances, points, count)
     placed = np.empty((len(table), points.shape[1]))
-    block = max(1, ENTRIES_PER_BLOCK // max(len(points), count * max(count, points.shape[1])))
+    entries = int(min(ENTRIES_PER_BLOCK, Budget.of().limit / BYTES_PER_ENTRY))
+    block = max(1, entries // max(len(points), count * max(count, points.shape[1])))
     with task("Placing points", len(table)) as advance:
         for start in range(0, len(table), block):
             some = table[start : start + block].astype(np.float64)
@@ -36,6 +40,7 @@ def place(distances: Floats, points: Floats, to_embedded: Any) -> Floats:
 
 
 def _validated(to_embedded: Any, size: int) -> Floats:
+    require_array_like(to_embedded)
     try:
         rows = np.asarray(to_embedded)
     except ValueError as error:

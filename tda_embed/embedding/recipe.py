@@ -11,10 +11,10 @@ from tda_embed.embedding.program import Embedder, Program
 from tda_embed.embedding.result import Embedding
 from tda_embed.embedding.solving import require_memory, solve
 from tda_embed.errors import InputError
-from tda_embed.input import as_sample
+from tda_embed.input import admitted
+from tda_embed.input.columns import Columns
 from tda_embed.input.sample import Kind
 from tda_embed.options import positive, whole_number
-from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import showing
 
 
@@ -30,6 +30,7 @@ def embed(
     embedder: str | Embedder | type[Embedder] = "sdp",
     tol: float | None = None,
     kind: Kind | None = None,
+    columns: Columns | None = None,
     max_memory: float | str | None = None,
     random_state: int = 0,
     progress: bool | None = None,
@@ -47,6 +48,7 @@ def embed(
         embedder: "sdp", "mds", "mvu", the name of an installed plugin, or an object with `embed(program)`.
         tol: Stop once t − bound ≤ tol·max(bound, 0.001). The default is 0.05.
         kind: "geodesic" or "euclidean" for a matrix, "points" for coordinates. A `Points` object is points.
+        columns: For a table of points, its coordinates, by name or by position from 0.
         max_memory: Bytes, or text such as "2GB". Work that would need more raises `BudgetError`.
         random_state: The seed of the solver's random choices.
         progress: Force progress bars on or off.
@@ -59,9 +61,8 @@ def embed(
         raise InputError("n_components='smallest' needs the distortion to be met.")
     if distortion is not None and not smallest and (reach is None or epsilon is not None):
         raise InputError("distortion needs a reach and no epsilon, to choose ε, or n_components='smallest'.")
-    seed, budget = whole_number("random_state", random_state, 0), Budget.of(max_memory)
-    with showing(progress):
-        sample = as_sample(D, kind=kind, rounding=None)
+    seed = whole_number("random_state", random_state, 0)
+    with showing(progress), admitted(D, kind, None, columns, max_memory) as (sample, budget):
         require_memory(sample.size, budget, copies=1)
         budget.require(24 * sample.size * (dimension or 0), "The table of coordinates", "Lower n_components")
         distances = sample.among(np.arange(sample.size))
@@ -83,7 +84,7 @@ def embed(
         elif distortion is not None and smallest:
             result = _in_smallest_dimension(program, embedder, result, distortion)
     chosen = tuple(name for name, value in (("epsilon", epsilon), ("c2", c2)) if value is None)
-    return replace(result, labels=sample.labels, reach=reach, chosen=chosen)
+    return replace(result, labels=sample.labels, reach=reach, chosen=chosen, read=sample.description)
 
 
 def _in_smallest_dimension(program: Program, embedder: Any, best: Embedding, distortion: float) -> Embedding:

@@ -11,7 +11,7 @@ from tda_embed.embedding.graphs import spanning_tree
 from tda_embed.embedding.program import Program, Solution, Stress
 from tda_embed.embedding.scaling import centred, classical_scaling, coordinates
 from tda_embed.errors import InputError
-from tda_embed.runtime.workers import interruptibly
+from tda_embed.runtime.processes import interruptibly
 
 LARGEST_QUICK = 35
 LARGEST_FOR_CLARABEL = 110
@@ -42,6 +42,7 @@ def solve_with_cvxpy(program: Program) -> Solution:
     backend = _backend(program)
     points, multipliers = interruptibly(
         "Solving with cvxpy",
+        program.budget,
         minimise_distortion,
         Program(program.distances, program.epsilon, program.c2, program.targets, program.floors),
         backend,
@@ -83,7 +84,7 @@ def unfold(program: Program, strict: bool) -> Floats:
     pairs = _Pairs.of(held, np.maximum(program.distances / unit, 1e-6))
     long = program.size > LARGEST_QUICK
     return unit * interruptibly(
-        "Unfolding", _maximise_variance, program.size, pairs, strict, backend, long=long
+        "Unfolding", program.budget, _maximise_variance, program.size, pairs, strict, backend, long=long
     )
 
 

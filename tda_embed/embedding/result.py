@@ -30,6 +30,7 @@ class Embedding:
         stress: The weights that prove the lower bound; `dual_weights` has them as a matrix.
         reach: The reach that was stated, if any.
         chosen: The names of the options that `embed` picked itself.
+        read: The input, in words.
     """
 
     points: Floats
@@ -47,6 +48,7 @@ class Embedding:
     labels: tuple[str, ...] | None = None
     reach: float | None = None
     chosen: tuple[str, ...] = ()
+    read: str = ""
 
     @property
     def dimension(self) -> int:
@@ -134,7 +136,7 @@ class Embedding:
             for name, measured in (("chords (5.1)", self.near_ratios), ("paths (5.2)", self.path_ratios)):
                 rows[name] = "{:.3f} to {:.3f} of d; a priori {:.3f} to {:.3f}".format(*measured, *promised)
         rows["stopped"] = f"{self.stop_reason} ({self.embedder})"
-        return rows
+        return rows | ({"read": self.read} if self.read else {})
 
     def _shape(self) -> str:
         size, dimension = self.points.shape

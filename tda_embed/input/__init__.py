@@ -1,6 +1,6 @@
 """The first stage: reading and validating distances or points, from files and from memory."""
 
-from tda_embed.input.convert import as_sample
+from tda_embed.input.convert import admitted, as_sample
 from tda_embed.input.distances import Distances
 from tda_embed.input.files import DISTANCE_FORMATS, POINT_FORMATS, read_distances, read_points
 from tda_embed.input.graphs import graph_distances
@@ -16,6 +16,7 @@ __all__ = [
     "Kind",
     "Points",
     "Sample",
+    "admitted",
     "as_sample",
     "graph_distances",
     "neighbour_geodesics",

@@ -36,19 +36,18 @@ class Bounds:
 
 @dataclass(frozen=True, kw_only=True)
 class Uncertainty:
-    """How far the entries may be from the truth. The last three fields are those of a `Sample`."""
+    """How far the entries may be from the truth. The last two fields are those of a `Sample`."""
 
     kind: Kind = "geodesic"
     noise: float = 0.0
     relative_noise: float = 0.0
     rounding: float = 0.0
-    relative_rounding: float = inf
     cutoff: float = inf
 
     def bounds(self, entries: Floats) -> Bounds:
         """For entries between distinct points. Both bounds rise with the entry."""
         known = entries if self.cutoff == inf else np.where(entries == inf, self.cutoff, entries)
-        error = self._error(entries)
+        error = (2 if self.kind == "points" else 1) * (self.noise + self.rounding) * (1 + SLACK)
         lower, upper = np.asarray(known * (1 - SLACK)), np.asarray(entries * (1 + SLACK))
         lower -= error
         upper += error
@@ -62,13 +61,3 @@ class Uncertainty:
     def displacement(self) -> float:
         """η: how far a measured point may be from the shape. A matrix has no measured points."""
         return self.noise + self.rounding if self.kind == "points" else 0.0
-
-    def _error(self, entries: Floats) -> Floats | float:
-        if self.kind == "points":
-            return 2 * self.displacement * (1 + SLACK)
-        if self.relative_rounding == inf:
-            return (self.noise + self.rounding) * (1 + SLACK)
-        if self.relative_rounding < SLACK / 100:  # float64, which the slack covers
-            return self.noise * (1 + SLACK)
-        rounding: Floats = np.minimum(self.rounding, self.relative_rounding * entries)
-        return (self.noise + rounding) * (1 + SLACK)

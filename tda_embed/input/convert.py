@@ -1,31 +1,45 @@
 """From any accepted input to a `Sample`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from typing import Any, cast, get_args
 
 from tda_embed import options
 from tda_embed.errors import InputError
+from tda_embed.input.columns import Columns
 from tda_embed.input.distances import Distances
 from tda_embed.input.files import read_distances, read_points
+from tda_embed.input.frames import frame_distances, table_points
 from tda_embed.input.graphs import ABSENT_CHOICES, is_graph
-from tda_embed.input.labelled import frame_contents, is_frame
-from tda_embed.input.numeric import real_array
+from tda_embed.input.numeric import is_frame, real_array
 from tda_embed.input.points import Points
 from tda_embed.input.precision import Precision
 from tda_embed.input.sample import Kind, Sample
 from tda_embed.input.stored import stored_distances
+from tda_embed.runtime.budget import Budget
+
+_CACHE_SHARE = 1 / 8
+_BYTES_PER_POINT = 32  # a few rows, and each point's distance to the landmarks
 
 
-def as_sample(data: Any, kind: str | None = None, rounding: float | None = None) -> Sample:
+def as_sample(
+    data: Any, kind: str | None = None, rounding: float | None = None, columns: Columns | None = None
+) -> Sample:
     """Validate the input, unless it is a `Sample` already.
 
     Args:
         data: An array, a vector in `pdist` order, a DataFrame, a memory map, a path or a `Sample`.
         kind: "geodesic", "euclidean" or "points". By default a sample's own, and else "geodesic".
         rounding: The largest error of a distance or a point, in place of the inferred one.
+        columns: Which columns of a table of points are its coordinates, by name or by position from 0.
     """
     own = data.kind if isinstance(data, Sample) else "geodesic"
     chosen = cast(Kind, own if kind is None else options.choice("kind", kind, get_args(Kind)))
+    if columns is not None and (chosen != "points" or isinstance(data, Sample)):
+        raise InputError(
+            'columns= chooses among those of a file, a DataFrame or an array, with kind="points".'
+        )
     if isinstance(data, Distances | Points):
         return data.restated(chosen, rounding)
     if isinstance(data, Sample):
@@ -34,9 +48,11 @@ def as_sample(data: Any, kind: str | None = None, rounding: float | None = None)
         return data
     if isinstance(data, str | PathLike):
         if chosen == "points":
-            return read_points(data, rounding=rounding)
+            return read_points(data, columns=columns, rounding=rounding)
         return read_distances(data, rounding=rounding).restated(chosen, None)
     if is_graph(data):
+        if hasattr(data, "toarray") and (chosen == "points" or data.shape[0] != data.shape[-1]):
+            raise InputError('A sparse table of features is not read. Pass X.toarray(), with kind="points".')
         raise InputError(
             "A sparse matrix or a graph does not say what its absent entries mean. Wrap it in "
             f"graph_distances(graph, absent=...), with {ABSENT_CHOICES}."
@@ -45,10 +61,29 @@ def as_sample(data: Any, kind: str | None = None, rounding: float | None = None)
         raise InputError("Wrap a function that returns rows in row_distances(function, size).")
 
     if is_frame(data):
-        array, precision, labels = frame_contents(data, square=chosen != "points")
-    else:
-        array = real_array(data)
-        precision, labels = Precision.of(array.dtype), None
+        if chosen == "points":
+            return table_points(data, rounding, columns)
+        return frame_distances(data, rounding).restated(chosen, None)
+    array = real_array(data)
     if chosen == "points":
-        return Points(array, labels, rounding, precision=precision)
-    return stored_distances(array, precision.overridden(rounding), labels).restated(chosen, None)
+        return Points(array, None, rounding) if columns is None else table_points(array, rounding, columns)
+    return stored_distances(array, Precision.of(array.dtype).overridden(rounding)).restated(chosen, None)
+
+
+@contextmanager
+def admitted(
+    data: Any,
+    kind: str | None = None,
+    rounding: float | None = None,
+    columns: Columns | None = None,
+    max_memory: float | str | Budget | None = None,
+) -> Iterator[tuple[Sample, Budget]]:
+    """The sample, and in force for the block, what is left of the budget beside it."""
+    budget = Budget.of(max_memory)
+    with budget.in_force():
+        sample = as_sample(data, kind, rounding, columns)
+    held: float = (0 if sample.uses(data) else sample.nbytes) + _BYTES_PER_POINT * sample.size
+    held += sample.limit_cache(_CACHE_SHARE * budget.limit)
+    budget.require(held, f"Holding {sample.size:,} points", "Use fewer of them")
+    with budget.less(held).in_force():
+        yield sample, Budget.of()

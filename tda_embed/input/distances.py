@@ -39,7 +39,7 @@ class Distances(Sample):
         return np.asarray(self.among(np.arange(self.size)), dtype)
 
     def __repr__(self) -> str:
-        return f"<Distances: {self.size:,} points, {self.kind}, rounding {self.rounding:.2g}>"
+        return f"<Distances: {self.size:,} points, {self.kind}, rounding {self.rounding_bound}>"
 
     def restated(self, kind: Kind, rounding: float | None) -> Self:
         """The same entries, with what the user says of them."""
@@ -50,9 +50,11 @@ class Distances(Sample):
         changed = copy(self)
         changed.kind = kind
         if rounding is not None:
-            changed.rounding = Precision().overridden(rounding).floor + self.dust
-            changed.relative_rounding = Sample.relative_rounding
+            changed._state_rounding(Precision().overridden(rounding))
         return changed
+
+    def _state_rounding(self, precision: Precision) -> None:
+        self.rounding = precision.floor + self.dust
 
 
 def tidy_row(entries: NDArray[Any], index: int) -> Floats:

@@ -23,16 +23,20 @@ ABSENT_CHOICES = (
     'absent="path" if a pair with no entry is joined through the graph, or absent="beyond" if it is '
     "farther apart than a threshold"
 )
-BYTES_PER_EDGE = 150  # at the peak, while both directions are sorted
+BYTES_PER_EDGE = 220  # at the peak, while both directions are sorted
+
+Edges = tuple[Integers, Integers, NDArray[Any]]
 
 
 class Graph(Distances):
     """Edges in either direction or both, in any order. An edge of length 0 is an edge."""
 
+    source = ""  # the points that it was made from, in words
+
     def __init__(
         self,
         size: int,
-        edges: tuple[Integers, Integers, NDArray[Any]],
+        edges: Edges,
         absent: str | None,
         threshold: float | None,
         precision: Precision,
@@ -46,11 +50,7 @@ class Graph(Distances):
             raise InputError('threshold applies to absent="beyond" only.')
         if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold < inf):
             raise InputError(f"threshold must be a finite number, 0 or more, not {threshold!r}.")
-        Budget.of().require(
-            BYTES_PER_EDGE * len(edges[0]) + 40 * size,
-            f"A graph of {size:,} points and {len(edges[0]):,} edges",
-            "Use fewer of them",
-        )
+        _require_room(size, len(edges[0]))
         self.size = size
         self.labels = checks.checked_labels(labels, size)
         self._through_paths, self._cache = absent == "path", RowCache()
@@ -62,8 +62,10 @@ class Graph(Distances):
         self._edges = csr_array((lengths, columns.astype(np.int32), pointers.astype(np.int32)), (size, size))
 
         longest = float(lengths.max(initial=0))
+        self._edge_dust = self.dust
         if self._through_paths:
-            self._round_paths(precision, longest, float(lengths.min(initial=inf)))
+            self.approximate = True
+            self._round_paths(precision)
         else:
             self.cutoff = longest if threshold is None else float(threshold)
             self.rounding = precision.error(self.cutoff) + self.dust
@@ -99,25 +101,45 @@ class Graph(Distances):
         self.dust = max(self.dust, float(gaps.max(initial=0)))
         return rows, columns, least
 
-    def _round_paths(self, precision: Precision, longest: float, shortest: float) -> None:
+    def _round_paths(self, precision: Precision) -> None:
         """The errors of the edges add up along a path, and so do those of the additions."""
         from scipy.sparse.csgraph import connected_components, dijkstra
 
         roots = np.unique(connected_components(self._edges, directed=False)[1], return_index=True)[1]
         diameter = 2 * float(dijkstra(self._edges, indices=roots, min_only=True).max())
-        steps = self.size - 1
-        if precision.stated:
-            self.dust *= steps
-            self.rounding = precision.floor + self.dust
-            return
-        self.rounding = steps * (precision.error(longest) + self.dust)
-        relative = precision.relative_error(shortest, self.dust)
-        if relative < 1:
-            self.rounding = min(self.rounding, relative * diameter)
-            self.relative_rounding = relative + steps * DOUBLE
+        lengths, steps = self._edges.data, self.size - 1
+        longest, shortest = float(lengths.max(initial=0)), float(lengths.min(initial=inf))
+        self.rounding = steps * (precision.error(longest) + self._edge_dust)
+        # No edge has a larger error for its length than the shortest, unless one of length 0 has any.
+        if (error := precision.error(0) + self._edge_dust) < shortest < inf:
+            self.rounding = min(
+                self.rounding, (precision.error(shortest) + self._edge_dust) / shortest * diameter
+            )
+        elif error == 0:
+            self.rounding = min(self.rounding, precision.error(diameter))
         if self.rounding:
             self.rounding += steps * DOUBLE * diameter
-        self.dust = min(self.dust * steps, self.rounding)
+        self.dust = min(self._edge_dust * steps, self.rounding)
+
+    def _state_rounding(self, precision: Precision) -> None:
+        if self._through_paths:
+            self._round_paths(precision)
+        else:
+            super()._state_rounding(precision)
+
+    @property
+    def description(self) -> str:
+        if self.source:
+            return f"shortest paths among {self.source}"
+        paths = "shortest paths" if self._through_paths else "distances"
+        return f"{paths} among {self.size:,} points, from {self._edges.nnz // 2:,} pairs"
+
+    @property
+    def nbytes(self) -> int:
+        return int(super().nbytes + 12 * self._edges.nnz + 4 * self.size)
+
+    def limit_cache(self, limit: float) -> float:
+        return self._cache.limited(limit, self.size) if self._through_paths else 0.0
 
     def row(self, index: int) -> Floats:
         if self._through_paths:
@@ -160,8 +182,12 @@ def graph_distances(
     weight: str | None = "weight",
     labels: Iterable[object] | None = None,
     rounding: float | None = None,
+    max_memory: float | str | None = None,
 ) -> Distances:
     """Distances from a scipy sparse matrix or a networkx graph. Edges have no direction.
+
+    Shortest paths are certified only once `noise` or `relative_noise` says how far they may be from the
+    shape's geodesics.
 
     Args:
         graph: Its entries are lengths. A stored 0 is an edge.
@@ -170,25 +196,32 @@ def graph_distances(
         threshold: For "beyond". By default the largest entry.
         weight: The networkx edge attribute that holds the length. None makes every edge 1.
         labels: One name per point. By default the nodes of a networkx graph.
-        rounding: The largest error of a distance. By default it follows from the dtype.
+        rounding: The largest error of one edge. By default it follows from the dtype.
+        max_memory: Bytes, or text such as "2GB".
     """
     if not is_graph(graph):
         raise InputError(f"Expected a scipy sparse matrix or a networkx graph, not a {type(graph).__name__}.")
-    if hasattr(graph, "tocoo"):
-        if len(graph.shape) != 2 or graph.shape[0] != graph.shape[1]:
-            raise InputError(f"A sparse matrix of distances is square, and this has shape {graph.shape}.")
-        entries = graph.tocoo()
-        # The zeros that pad blocks and diagonals are not the user's.
-        kept = entries.data != 0 if graph.format in ("bsr", "dia") else slice(None)
-        size, edges = graph.shape[0], (entries.row[kept], entries.col[kept], real_array(entries.data[kept]))
-    else:
-        size, edges = len(graph), _networkx_edges(graph, weight)
-        numbered = all(isinstance(node, Integral) and node == place for place, node in enumerate(graph))
-        labels = list(graph) if labels is None and not numbered else labels
-    return Graph(size, edges, absent, threshold, Precision.of(edges[2].dtype).overridden(rounding), labels)
+    with Budget.of(max_memory).in_force():
+        size, edges, nodes = (
+            _sparse_edges(graph) if hasattr(graph, "tocoo") else _networkx_edges(graph, weight)
+        )
+        precision = Precision.of(edges[2].dtype).overridden(rounding)
+        return Graph(size, edges, absent, threshold, precision, nodes if labels is None else labels)
 
 
-def _networkx_edges(graph: Any, weight: str | None) -> tuple[Integers, Integers, NDArray[Any]]:
+def _sparse_edges(graph: Any) -> tuple[int, Edges, None]:
+    if len(graph.shape) != 2 or graph.shape[0] != graph.shape[1]:
+        raise InputError(f"A sparse matrix of distances is square, and this has shape {graph.shape}.")
+    _require_room(graph.shape[0], graph.nnz)
+    entries = graph.tocoo(copy=True)
+    entries.sum_duplicates()  # as scipy does when it converts to any other format
+    # The zeros that pad blocks and diagonals are not the user's.
+    kept = entries.data != 0 if graph.format in ("bsr", "dia") else slice(None)
+    return graph.shape[0], (entries.row[kept], entries.col[kept], real_array(entries.data[kept])), None
+
+
+def _networkx_edges(graph: Any, weight: str | None) -> tuple[int, Edges, list[object] | None]:
+    _require_room(len(graph), graph.number_of_edges())
     places = {node: place for place, node in enumerate(graph)}
     ends, lengths = [], []
     for first, second, attributes in graph.edges(data=True):
@@ -201,4 +234,10 @@ def _networkx_edges(graph: Any, weight: str | None) -> tuple[Integers, Integers,
         ends.append((places[first], places[second]))
         lengths.append(length)
     pairs = np.array(ends, np.int64).reshape(-1, 2)
-    return pairs[:, 0], pairs[:, 1], real_array(lengths)
+    numbered = all(isinstance(node, Integral) and node == place for place, node in enumerate(graph))
+    return len(graph), (pairs[:, 0], pairs[:, 1], real_array(lengths)), None if numbered else list(graph)
+
+
+def _require_room(size: int, edges: int) -> None:
+    work = f"A graph of {size:,} points and {edges:,} edges"
+    Budget.of().require(BYTES_PER_EDGE * edges + 80 * size, work, "Use fewer of them")

@@ -43,8 +43,11 @@ class Matrix(Distances):
         self.longest = found.largest_finite
         self.dust = max(found.asymmetry, diagonal, -found.smallest)
         self.rounding = precision.error(found.largest_finite) + self.dust
-        self.relative_rounding = precision.relative_error(found.smallest, self.dust)
         self._rows_are_tidy = self._rows.dtype == np.float64 and diagonal == 0 and found.smallest >= 0
+
+    @property
+    def storage(self) -> NDArray[Any]:
+        return self._rows
 
     def row(self, index: int) -> Floats:
         if not self._rows_are_tidy:

@@ -1,5 +1,7 @@
 """From whatever holds numbers to an array of them."""
 
+from collections.abc import Sequence
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,36 @@ from tda_embed.arrays import Floats, read_only
 from tda_embed.errors import InputError
 from tda_embed.runtime.budget import Budget
 
+_ALWAYS_FITS = 10**5
+
+
+def is_frame(data: Any) -> bool:
+    return hasattr(data, "columns") and hasattr(data, "to_numpy")
+
+
+def require_array_like(data: Any) -> None:
+    """numpy indexes an unknown container cell by cell, which may take hours. Refuse it first."""
+    count, item = 1, data
+    for _ in range(3):
+        if isinstance(item, Sequence) and not isinstance(item, str | bytes | memoryview) and len(item):
+            count, item = count * len(item), item[0]
+    known = isinstance(item, Sequence) or hasattr(item, "__array__") or hasattr(item, "__array_interface__")
+    if hasattr(item, "__getitem__") and not known:
+        hints = {
+            "obsm": ', such as adata.obsm["X_pca"]',
+            "toarray": ", as from toarray(), in place of sparse data",
+        }
+        hint = next((text for name, text in hints.items() if hasattr(item, name)), "")
+        raise InputError(f"The type {type(item).__name__} is not read. Pass an array or a DataFrame{hint}.")
+    if not isinstance(data, np.ndarray) and isinstance(shape := getattr(item, "shape", ()), tuple):
+        count *= prod(length for length in shape if isinstance(length, int))
+    if count > _ALWAYS_FITS:
+        Budget.of().require(8 * count, f"An array from this {type(data).__name__}", "Pass a memory map")
+
 
 def real_array(data: Any) -> NDArray[Any]:
     """An array of integers or floats, not copied if it is one already. What is missing becomes NaN."""
+    require_array_like(data)
     try:
         array = np.asarray(data)
     except (ValueError, TypeError, RuntimeError) as error:

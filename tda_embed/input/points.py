@@ -1,6 +1,6 @@
 """A point cloud, and its straight-line distances."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from math import inf, sqrt
 from typing import Any, Self
@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from tda_embed.arrays import Floats, Integers, read_only
 from tda_embed.errors import InputError
 from tda_embed.input import checks
-from tda_embed.input.numeric import native_floats, real_array
+from tda_embed.input.columns import listed, without_identifiers
+from tda_embed.input.numeric import is_frame, native_floats, real_array
 from tda_embed.input.precision import Precision
 from tda_embed.input.sample import Kind, Sample
 from tda_embed.runtime.compiled import kernel
@@ -21,7 +22,8 @@ class Points(Sample):
     """Validated coordinates, one point per row. `np.asarray` gives them.
 
     `rounding` bounds the displacement of a whole point. Unless given, it follows from the `precision` of
-    each coordinate, and that from the dtype.
+    each coordinate, and that from the dtype. `columns` names the coordinates, and `annotations` holds the
+    table's other columns.
     """
 
     kind: Kind = "points"
@@ -34,6 +36,8 @@ class Points(Sample):
         rounding: float | None = None,
         *,
         precision: Precision | None = None,
+        columns: Sequence[str] | None = None,
+        annotations: Mapping[str, Iterable[Any]] | None = None,
     ) -> None:
         array = real_array(coordinates)
         self.size = len(array)
@@ -43,7 +47,13 @@ class Points(Sample):
                 f"Points need one row each and one column per coordinate, and the shape is {array.shape}. "
                 "For points on a line, use reshape(-1, 1)."
             )
+        if is_frame(coordinates):  # every column is used here, so none may look like an id
+            columns = [str(name) for name in coordinates.columns]  # type: ignore[union-attr]
+            if len(without_identifiers(array, columns, list(range(len(columns))))[0]) < len(columns):
+                raise InputError(f"One of {listed(columns)} is an id. Pass the DataFrame itself, or drop it.")
         self.points = native_floats(array, np.float64)
+        self.columns = None if columns is None else tuple(columns)
+        self.annotations = {name: tuple(values) for name, values in (annotations or {}).items()}
 
         largest = max(float(self.points.max()), -float(self.points.min()))
         if not largest < inf:
@@ -69,6 +79,13 @@ class Points(Sample):
         return block
 
     @property
+    def description(self) -> str:
+        size, dimension = self.shape
+        text = f"{size:,} point{'s' * (size != 1)} in {dimension:,} dimension{'s' * (dimension != 1)}"
+        text += f", from the columns {listed(self.columns)}" if self.columns else ""
+        return text + (f"; set aside: {listed(list(self.annotations))}" if self.annotations else "")
+
+    @property
     def shape(self) -> tuple[int, ...]:
         return self.points.shape
 
@@ -82,7 +99,7 @@ class Points(Sample):
         vars(self).update(state, points=read_only(state["points"]))
 
     def __repr__(self) -> str:
-        return f"<Points: {self.size:,} in {self.shape[1]} dimensions, rounding {self.rounding:.2g}>"
+        return f"<Points: {self.description}; rounding {self.rounding_bound}>"
 
     def restated(self, kind: Kind, rounding: float | None) -> Self:
         """The same points, with what the user says of them. Their distances are Euclidean already."""

@@ -18,19 +18,15 @@ _LEAST_DUST, _MOST_DUST = 2e-7, 2e-3
 
 @dataclass(frozen=True)
 class Precision:
-    """A stored x is within max(floor, min(ceiling, relative·|x|), epsilon·|x|) of the truth.
+    """A stored x is within `error(|x|)` of the truth.
 
     Attributes:
-        floor: Half a unit of the last decimal place, or the error that the user states.
-        relative: Half a unit of the last significant digit, as a fraction.
-        ceiling: The same for the largest number, as an amount.
+        floor: Half a unit of the last printed digit, or the error that the user states.
         epsilon: The step of the arithmetic that made the numbers; 0 for integers.
         stated: The floor comes from the user and is the whole error.
     """
 
     floor: float = 0.0
-    relative: float = 0.0
-    ceiling: float = 0.0
     epsilon: float = 0.0
     stated: bool = False
 
@@ -56,15 +52,9 @@ class Precision:
         """The greatest error of a number no larger than this."""
         if self.stated:
             return self.floor
-        epsilon = max(self.epsilon, DOUBLE if largest >= 2**53 else 0.0)
-        return max(self.floor, min(self.ceiling, self.relative * largest), epsilon * largest)
-
-    def relative_error(self, smallest: float, dust: float = 0.0) -> float:
-        """The greatest error, with dust, as a fraction of a number no smaller than this."""
-        fraction = max(self.relative, self.epsilon, DOUBLE)
-        if self.floor + dust == 0:
-            return fraction
-        return max(fraction, self.floor / smallest) + dust / smallest if smallest > 0 else inf
+        # A distance is often the difference of two float32 numbers of twice its size, as angles are.
+        steps = 2 if self.epsilon == SINGLE else 1
+        return max(self.floor, max(steps * self.epsilon, DOUBLE if largest >= 2**53 else 0.0) * largest)
 
     def tolerated_asymmetry(self, largest: float) -> float:
         """Two roundings of one distance differ by a last digit, or by the dust of its arithmetic."""

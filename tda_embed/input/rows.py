@@ -23,13 +23,21 @@ _PROBES_IN_SINGLE_PRECISION = 32
 class RowCache(dict[int, Floats]):
     """Keeps the first rows that fit. Landmarks are read again in order, which would defeat an LRU cache."""
 
+    limit: float = _KEPT_BYTES
+
     def row(self, index: int, compute: Callable[[int], Floats]) -> Floats:
-        if index in self:
-            return self[index]
-        row = read_only(compute(index))
-        if (len(self) + 1) * row.nbytes <= _KEPT_BYTES:
-            self[index] = row
+        if (row := self.get(index)) is None:
+            row = read_only(compute(index))
+            if (len(self) + 1) * row.nbytes <= self.limit:
+                self[index] = row
         return row
+
+    def limited(self, limit: float, size: int) -> float:
+        """Set the limit, and return the most that rows of this size will take."""
+        self.limit = min(limit, _KEPT_BYTES, 8 * size**2)
+        if 8 * size * len(self) > self.limit:
+            self.clear()
+        return self.limit
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RowCache, ()
@@ -140,6 +148,9 @@ class FunctionRows(UnreadRows):
 
     def row(self, index: int) -> Floats:
         return self._cache.row(int(index), self._checked)
+
+    def limit_cache(self, limit: float) -> float:
+        return self._cache.limited(limit, self.size)
 
 
 def row_distances(

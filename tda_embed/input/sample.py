@@ -1,12 +1,20 @@
 """What every later stage sees of the input, whatever its source."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from math import inf
-from typing import Literal
+from types import MappingProxyType
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tda_embed.arrays import Floats, Integers
+from tda_embed.figures import rounded_up
 
 Kind = Literal["geodesic", "euclidean", "points"]
+
+_BYTES_PER_WORD = 70
 
 
 class Sample(ABC):
@@ -17,9 +25,9 @@ class Sample(ABC):
         size: The number of points.
         labels: One name per point, if the input had names.
         rounding: The most by which rounding has moved a distance or, for points, a point.
-        relative_rounding: A second bound on the same error, as a fraction of the distance.
         cutoff: An infinite entry says only that the distance is at least this.
         approximate: The entries stand in for geodesics, with no known bound on their error.
+        annotations: The columns of a table of points that are not coordinates, by name.
         points: The coordinates, when the kind is "points".
         longest: The largest finite entry, if all were seen.
         in_memory: The whole matrix is at hand, so reading every row costs nothing more.
@@ -29,9 +37,9 @@ class Sample(ABC):
     size: int
     labels: tuple[str, ...] | None = None
     rounding: float = 0.0
-    relative_rounding: float = inf
     cutoff: float = inf
     approximate: bool = False
+    annotations: Mapping[str, tuple[Any, ...]] = MappingProxyType({})
     points: Floats | None = None
     longest: float = 0.0
     in_memory: bool = False
@@ -43,6 +51,43 @@ class Sample(ABC):
     @abstractmethod
     def among(self, indices: Integers) -> Floats:
         """A new float64 matrix of the distances among some points: symmetric, with a zero diagonal."""
+
+    @property
+    def description(self) -> str:
+        """What was read, in words."""
+        return f"distances among {self.size:,} point{'s' * (self.size != 1)}"
+
+    @property
+    def rounding_bound(self) -> float:
+        """The rounding as results print it and use it: in a few digits, and never less."""
+        return self.rounding if rounded_up(self.rounding, 6) == self.rounding else rounded_up(self.rounding)
+
+    @property
+    def storage(self) -> NDArray[Any] | None:
+        """The array that holds the entries, if one does."""
+        return self.points
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory the sample takes."""
+        words = self.size * (len(self.annotations) + (self.labels is not None))
+        return _BYTES_PER_WORD * words + (0 if self.storage is None else self.storage.nbytes)
+
+    def uses(self, data: Any) -> bool:
+        """Whether this is the caller's data or a view of it, and so takes no memory of its own."""
+        if isinstance(data, Sample):
+            return True
+        if hasattr(data, "dtypes") and len(set(map(str, data.dtypes))) == 1:
+            data = data.to_numpy()
+        return (
+            isinstance(data, np.ndarray)
+            and self.storage is not None
+            and np.may_share_memory(data, self.storage)
+        )
+
+    def limit_cache(self, limit: float) -> float:
+        """Keep at most this many bytes of computed rows. Returns the most that will be kept."""
+        return 0.0
 
     def name(self, index: int) -> str:
         """How messages refer to a point."""

@@ -79,7 +79,10 @@ class Triangle(Distances):
         self.dust = max(diagonal_dust, -smallest)
         self.longest = largest
         self.rounding = precision.error(largest) + self.dust
-        self.relative_rounding = precision.relative_error(smallest, self.dust)
+
+    @property
+    def storage(self) -> NDArray[Any]:
+        return self._entries
 
     def row(self, index: int) -> Floats:
         row = self._layout.row(self._entries, index)

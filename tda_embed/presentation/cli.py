@@ -3,12 +3,13 @@
 import argparse
 import io
 import logging
-import re
+import os
 import sys
 from collections.abc import Sequence
 
 from tda_embed import __version__
 from tda_embed.errors import InputError
+from tda_embed.presentation.flags import in_flags
 
 _STATUSES = (
     "Exit status: 0 certified or verified; 1 inconclusive, refuted or not verified; 2 error; 3 estimated."
@@ -27,22 +28,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from tda_embed.presentation import commands
 
         status: int = getattr(commands, options.pop("command"))(**options)
+        sys.stdout.flush()
         return status
     except (InputError, MemoryError) as error:
-        print(f"tda-embed: {_with_flags(str(error) or 'out of memory')}", file=sys.stderr)
+        print(f"tda-embed: {in_flags(str(error) or 'out of memory')}", file=sys.stderr)
         return 2
+    except BrokenPipeError:
+        # Python flushes again as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except KeyboardInterrupt:
         return 130
     finally:
         logger.removeHandler(handler)
-
-
-def _with_flags(message: str) -> str:
-    """Errors name Python's keywords. Add how the first is spelt here."""
-    keyword = re.search(
-        r"""\b(kind|format|absent|decimal|variable|filtration|engine)=["']([^"']+)["']""", message
-    )
-    return f"{message} Here that is --{keyword[1]} {keyword[2]}" if keyword else message
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -71,7 +69,12 @@ def _parser() -> argparse.ArgumentParser:
 
 def _certify(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _STATUSES
-    parser.add_argument("files", nargs="+", metavar="FILE", help="distances or points; several make a batch")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="distances or points, or - for standard input; several make a batch",
+    )
     _hypotheses(parser, sampling=True)
     _input(parser)
     add = parser.add_argument_group("method").add_argument
@@ -92,9 +95,7 @@ def _certify(parser: argparse.ArgumentParser) -> None:
 
 def _embed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="distances or points")
-    parser.add_argument(
-        "-o", "--output", metavar="PATH", help="write the coordinates, as .npy or else as CSV"
-    )
+    parser.add_argument("-o", "--output", metavar="PATH", help="write the coordinates, as .npy, .tsv or CSV")
     parser.add_argument(
         "--n-components",
         type=lambda text: int(text) if text.isdigit() else text,
@@ -154,6 +155,11 @@ def _input(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("input").add_argument
     add("--kind", choices=["geodesic", "euclidean", "points"], help="what the file holds (default: geodesic)")
     add("--format", help="the file's layout, where neither its content nor its extension settles it")
+    add(
+        "--columns",
+        type=lambda text: [name.strip() for name in text.split(",")],
+        help="the coordinates, by name or by position from 0, with commas (default: all numbers but ids)",
+    )
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row holds names")
     add("--label-column", action=argparse.BooleanOptionalAction, help="whether the first column holds names")
     add(

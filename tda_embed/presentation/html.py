@@ -41,7 +41,7 @@ def persistence_card(persistence: Persistence) -> str:
         longest = sorted(bars.tolist(), key=lambda bar: bar[0] - bar[1])[:3]
         spans = ", ".join(f"{birth:.3g} to {death:.3g}" for birth, death in longest)
         rows.append((f"Degree {degree}", f"{len(bars)} bars" + f"; the longest: {spans}" * bool(spans)))
-    return card(persistence.heading, rows)
+    return card(persistence.heading, rows + [("Read", persistence.read)] * bool(persistence.read))
 
 
 def write_report(certificate: "Certificate", path: str | os.PathLike[str], title: str) -> None:

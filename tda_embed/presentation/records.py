@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from tda_embed.certificate.storage import plain
+from tda_embed.input.sample import Sample
 
 if TYPE_CHECKING:
     from tda_embed.certificate.result import Certificate
@@ -21,6 +22,7 @@ def record(certificate: "Certificate") -> dict[str, Any]:
         part = getattr(certificate, name)
         content[name] = part and asdict(part)
     content |= {
+        "read": described_input(certificate.sample),
         "rounding": certificate.uncertainty.rounding,
         "rungs": [asdict(rung) for rung in certificate.rungs],
         "filtration": certificate.persistence.filtration,
@@ -31,7 +33,16 @@ def record(certificate: "Certificate") -> dict[str, Any]:
     return dict(plain(content))
 
 
-def as_csv(rows: Iterable[Sequence[Any]]) -> str:
+def described_input(sample: Sample) -> dict[str, Any]:
+    return {
+        "points": sample.size,
+        "dimension": None if sample.points is None else sample.points.shape[1],
+        "columns": getattr(sample, "columns", None),
+        "annotations": list(sample.annotations),
+    }
+
+
+def as_csv(rows: Iterable[Sequence[Any]], delimiter: str = ",") -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
     def cell(value: Any) -> Any:
@@ -40,5 +51,7 @@ def as_csv(rows: Iterable[Sequence[Any]]) -> str:
         )
         return f"'{value}" if formula else value
 
-    csv.writer(buffer := io.StringIO()).writerows([cell(value) for value in row] for row in rows)
+    csv.writer(buffer := io.StringIO(), delimiter=delimiter).writerows(
+        [cell(value) for value in row] for row in rows
+    )
     return buffer.getvalue()

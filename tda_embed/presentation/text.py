@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from tda_embed.certificate.estimation.result import Estimate
 from tda_embed.certificate.hypotheses import described
 from tda_embed.cohomology.diagrams import field_name
+from tda_embed.figures import exactly
 
 if TYPE_CHECKING:
     from tda_embed.certificate.result import Certificate
@@ -24,15 +25,18 @@ def facts(certificate: "Certificate") -> list[tuple[str, str]]:
     """Rows of (heading, text), the most important first."""
     hypotheses, margins = certificate.hypotheses, certificate.margins
     rows = [("Why", certificate.reason)]
-    if certificate.estimate:
-        return rows + _estimate(certificate, certificate.estimate)
-    rows.append(("Assuming", str(hypotheses)))
+    read = ("Read", certificate.sample.description)
+    if certificate.estimate and hypotheses is None:
+        return [*rows, read, *_estimate(certificate, certificate.estimate)]
+    rows += [("Assuming", str(hypotheses)), read]
     if model := hypotheses and hypotheses.sampling:
-        manifold = f"a closed manifold of dimension {model.dimension} and volume ≤ {model.volume:g}"
-        rows.append(("Probability", f"at least {model.confidence:g}, for a uniform sample of {manifold}"))
+        manifold = f"a closed manifold of dimension {model.dimension} and volume ≤ {exactly(model.volume)}"
+        rows.append(
+            ("Probability", f"at least {exactly(model.confidence)}, for a uniform sample of {manifold}")
+        )
     if margins:
-        holds = f"holds down to reach {margins.reach:g}, or up to covering radius {margins.covering_radius:g}"
-        rows.append(("Margins", holds))
+        reach, delta = exactly(margins.reach), exactly(margins.covering_radius)
+        rows.append(("Margins", f"holds down to reach {reach}, or up to covering radius {delta}"))
     if certificate.status != "refuted":
         rows.append(("Route", _route(certificate)))
     if certificate.status == "certified":
@@ -69,12 +73,12 @@ def _route(certificate: "Certificate") -> str:
 def _estimate(certificate: "Certificate", estimate: Estimate) -> list[tuple[str, str]]:
     if certificate.betti is None:
         rows = [("Candidates", "; ".join(map(str, estimate.candidates)))]
-    elif estimate.reach is None:
-        rows = [
-            ("Provable", "no: no reach and covering radius were found under which this sample is certified")
-        ]
+    elif estimate.reach is None or estimate.covering_radius is None:
+        rows = [("Provable", "not known: no hypotheses were found that certify it, but only a few are tried")]
     else:
-        hypotheses = f"reach ≥ {estimate.reach:g} and covering radius ≤ {estimate.covering_radius:g}"
+        hypotheses = (
+            f"reach ≥ {exactly(estimate.reach)} and covering radius ≤ {exactly(estimate.covering_radius)}"
+        )
         rows = [("Provable", f"if you know that {hypotheses}")]
     if count := len(estimate.outliers):
         names = ", ".join(map(certificate.sample.name, estimate.outliers[:8].tolist()))

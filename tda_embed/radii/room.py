@@ -12,4 +12,4 @@ def require_room(
 
 
 def most_landmarks(budget: Budget) -> int:
-    return max(int(min(budget.limit / _BYTES_PER_ENTRY, 1e18) ** 0.5), 1)
+    return int(min(max(budget.limit / _BYTES_PER_ENTRY, 1), 1e18) ** 0.5)

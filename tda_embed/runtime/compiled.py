@@ -1,10 +1,11 @@
 """The decorator for numba kernels, and the notice shown while they first compile."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 from tda_embed.runtime.progress import announce
 
@@ -18,13 +19,28 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     """
 
     def decorate(function: Function) -> Function:
-        settings = {"nogil": True, "error_model": "numpy", **options}
-        try:
-            return cast(Function, numba.njit(cache=True, **settings)(function))
-        except RuntimeError:  # numba found no writable cache folder
-            return cast(Function, numba.njit(**settings)(function))
+        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        with suppress(RuntimeError):  # numba found no writable cache folder
+            compiled._cache = _DisposableCache(function)  # what cache=True does, with its own class
+        return cast(Function, compiled)
 
     return decorate
+
+
+class _DisposableCache(caching.FunctionCache):  # type: ignore[misc]
+    """A damaged cache file or a full disk costs a compilation, and never the result."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling raises whatever it happens to meet
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
 
 
 class _CompilationNotice(event.Listener):  # type: ignore[misc]

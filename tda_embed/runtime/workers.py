@@ -1,8 +1,9 @@
-"""Threads for kernels that release the GIL, and a process for library calls that ignore Ctrl-C."""
+"""Threads for kernels and library calls that release the GIL."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numba
@@ -16,12 +17,12 @@ Result = TypeVar("Result")
 # Follows CPU affinity and NUMBA_NUM_THREADS, which joblib lowers inside its workers.
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 
-_idle_workers: list[Any] = []
 
-
-def in_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map` over all cores, in order. Ctrl-C waits for the running items only, so keep each short."""
-    if len(items) < 2 or THREADS < 2:
+    first = list(islice(items := iter(items), 2))
+    items = chain(first, items)
+    if len(first) < 2 or THREADS < 2:
         yield from map(function, items)
         return
     pool = ThreadPoolExecutor(THREADS)
@@ -35,30 +36,6 @@ def in_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Ite
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def interruptibly(label: str, function: Callable[..., Result], *arguments: Any, long: bool) -> Result:
-    """Call a library that ignores Ctrl-C. If it will be `long`, do so in a process that can be killed."""
-    if not long:
-        return function(*arguments)
-    pool = _idle_workers.pop() if _idle_workers else _new_worker()
-    try:
-        future = pool.submit(function, *arguments)
-        with task(label) as advance:
-            while not wait([future], timeout=0.25).done:
-                advance()
-        result: Result = future.result()
-    except BaseException:
-        pool.shutdown(wait=False, kill_workers=True)
-        raise
-    _idle_workers.append(pool)  # kept for a minute, so that the next call need not import its library again
-    return result
-
-
-def _new_worker() -> Any:
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    return ProcessPoolExecutor(max_workers=1, timeout=60)
 
 
 def supervised(

@@ -75,7 +75,7 @@ def test_outliers_are_listed_by_name():
     result = te.certify(points)
     assert (result.betti, result.estimate.outliers.tolist()) == ((1, 1, 0), [300, 301])
     assert "'centre'" in str(result)
-    assert "no reach and covering radius were found" in str(result)
+    assert "only a few are tried" in str(result)
     assert result.circular_coordinates().shape == (302, 1)
 
 

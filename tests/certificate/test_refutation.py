@@ -14,6 +14,7 @@ from tda_embed.certificate.refutation.stress import dual_bound
 from tda_embed.certificate.refutation.triangles import broken_triangle
 from tda_embed.input import as_sample
 from tda_embed.landmarks import FarthestPoints
+from tda_embed.runtime.budget import Budget
 
 SPHERE = datasets.sphere(500)
 
@@ -97,7 +98,7 @@ def test_the_witness_is_the_worst_triple_and_its_noise_is_the_least_that_explain
 
     def search(noise):
         assumed = Hypotheses(reach=1, covering_radius=1, noise=noise, relative_noise=relative)
-        return broken_triangle(FarthestPoints(as_sample(matrix)), assumed)
+        return broken_triangle(FarthestPoints(as_sample(matrix)), assumed, Budget.of())
 
     def excess(triple):
         a, b, c = triple

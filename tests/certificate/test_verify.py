@@ -57,7 +57,8 @@ def test_other_data(other):
 
 
 def test_pinned_hypotheses():
-    assert te.verify(SAMPLE, POLYGON, reach=3.81, covering_radius=0.49, noise=0).ok
+    assert te.verify(SAMPLE, POLYGON, reach=3.81, covering_radius=0.5, noise=0).ok
+    assert "contradicts" in te.verify(SAMPLE, POLYGON, covering_radius=0.49).reason
     for weaker in ({"reach": 1.5}, {"covering_radius": 2}, {"noise": 0.5}, {"relative_noise": 0.2}):
         result = te.verify(SAMPLE, POLYGON, **weaker)
         assert not result.ok
@@ -169,10 +170,11 @@ def test_rounding_is_a_hypothesis_of_the_file(tmp_path):
     te.certify(single := POLYGON.astype(np.float32) / 7, rounding=0, reach=0.54, covering_radius=0.08).save(
         path
     )
+    unpinned, pinned = te.verify(path, single), te.verify(path, single, rounding=0)
+    assert unpinned.ok
+    assert pinned.ok
     assert (
-        te.verify(path, single).hypotheses.rounding
-        < 1e-12
-        < te.verify(path, single, noise=0).hypotheses.rounding
+        unpinned.hypotheses.rounding >= te.input.as_sample(single).rounding > pinned.hypotheses.rounding == 0
     )
 
 

@@ -83,7 +83,8 @@ def test_shuffled_sparse_entries_and_an_explicit_zero(circle):
     graph = sparse.coo_array((lengths[order], (first[order], second[order])), (25, 25))
     distances = graph_distances(graph, "path")
     assert np.allclose(distances.row(24), [*circle[3], 0])
-    assert verdict(distances) == CIRCLE
+    assert verdict(distances) == ("estimated", (1, 1, 0))
+    assert verdict(distances, relative_noise=1e-9) == CIRCLE
 
 
 def test_a_disconnected_neighbour_graph():

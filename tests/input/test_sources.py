@@ -97,7 +97,7 @@ def test_stated_rounding_and_kind(matrix):
     assert as_sample([[0, 1], [1, 0]]).rounding == 0
     sample = as_sample(matrix)
     restated = as_sample(sample, "euclidean", 0.25)
-    assert (restated.kind, restated.rounding, restated.relative_rounding) == ("euclidean", 0.25, np.inf)
+    assert (restated.kind, restated.rounding) == ("euclidean", 0.25)
     assert sample.kind == "geodesic"
     matrix[0, 1] += 0.01
     rows = row_distances(matrix.__getitem__, 7, rounding=0.01)

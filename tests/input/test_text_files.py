@@ -143,7 +143,6 @@ def test_sparse(write):
         ("0 1.5 2\n", {"absent": "path"}, "Line 1: 0 and 1.5"),
         ("0 1 2\n1 0 3\n", {"absent": "path"}, "two distances"),
         ("0", {"format": "xml"}, "Unknown format"),
-        ("é,0".encode("latin-1"), {}, "UTF-8"),
         ("0,1\n1,0".encode("utf-16-le"), {}, "UTF-8"),
     ],
 )

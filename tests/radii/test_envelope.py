@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 from scipy.spatial.distance import pdist
 
+from tda_embed.figures import rounded_down, rounded_up
 from tda_embed.radii.envelope import envelope, spread
-from tda_embed.radii.figures import rounded_down, rounded_up
 from tests.oracles import smallest_ball
 
 seeds = st.integers(0, 10**6)

@@ -10,7 +10,7 @@ import numpy as np
 from tda_embed.arrays import read_only
 from tda_embed.certificate.attempt import Route
 from tda_embed.certificate.estimation.barcode import Barcode
-from tda_embed.certificate.estimation.reading import read
+from tda_embed.certificate.estimation.reading import Reading, read
 from tda_embed.certificate.estimation.result import Candidate, Estimate
 from tda_embed.certificate.estimation.sorting import RIPS_RANGE
 from tda_embed.certificate.estimation.survey import Survey, survey
@@ -22,12 +22,12 @@ from tda_embed.certificate.status import Status
 from tda_embed.cohomology import Persistence
 from tda_embed.complex import FilteredComplex, Graph
 from tda_embed.complex.collapse import collapsed_graph
-from tda_embed.errors import BudgetError
+from tda_embed.errors import BudgetError, InputError
+from tda_embed.figures import rounded_down, rounded_up
 from tda_embed.input.bounds import Uncertainty
 from tda_embed.input.sample import Sample
 from tda_embed.landmarks import FarthestPoints
 from tda_embed.radii import Rung
-from tda_embed.radii.figures import rounded_down, rounded_up
 from tda_embed.radii.room import most_landmarks, require_room
 from tda_embed.runtime.budget import Budget
 
@@ -50,15 +50,26 @@ class Observation:
     barcode: Barcode
     broken: BrokenTriangle | None
 
+    @property
+    def nbytes(self) -> int:
+        return self.barcode.complex.nbytes
+
     def certificate(self, field: int) -> Certificate:
-        if field != self.barcode.field:
-            return replace(self, barcode=self.barcode.over(field)).certificate(field)
-        reading = read(self.barcode, self.reach, self.covering_radius)
+        entries = self.sample.among(self.survey.landmarks[: len(self.barcode.scales)])
+        return replace(self, barcode=replace(self.barcode.over(field), entries=entries)).result()
+
+    def result(self) -> Certificate:
+        """Over the barcode's own field. It keeps neither the matrix nor the simplices."""
+        field, reading = self.barcode.field, read(self.barcode, self.reach, self.covering_radius)
+        if not reading.doubt and (doubt := _cut_too_soon(self.barcode, reading, self.sample.cutoff)):
+            reading = replace(reading, doubt=doubt)
         best, remarks = reading.candidates[0], list(reading.remarks)
         if self.broken:
             remarks.append(f"This is not quite a metric. {self.broken.explain(self.sample)}")
         if self.sample.approximate:
-            remarks.append("A neighbour graph only approximates geodesics.")
+            remarks.append(
+                "A graph only approximates geodesics, and may fall apart where the sample is thin."
+            )
         found = None
         if reading.doubt:
             status, count, radii = Status.INCONCLUSIVE, min(len(self.barcode.entries), 200), best.radii
@@ -74,6 +85,7 @@ class Observation:
         points = None if self.sample.points is None else self.sample.points[landmarks]
         graph = Graph.of_matrix(self.barcode.entries[:count, :count], radii[1], points, self.route.budget)
         reach, delta = found or (None, None)
+        self.barcode.complex.release()
         return Certificate(
             status=status,
             reason=reason,
@@ -85,9 +97,9 @@ class Observation:
             rungs=(Rung(*[radii[0]] * 3), Rung(*[radii[1]] * 3)),
             landmarks=landmarks,
             complex=FilteredComplex(graph, self.route.max_degree + 1, "rips"),
-            persistence=Persistence(self.barcode.complex, "rips", field, "native"),
+            persistence=Persistence(self.barcode.complex, "rips", field, "native", self.sample.description),
             sample=self.sample,
-            evidence=self,
+            evidence=replace(self, barcode=replace(self.barcode, entries=np.zeros((0, 0)))),
         )
 
     def _small_complex(self, chosen: Candidate, field: int) -> tuple[int, tuple[float, float]]:
@@ -117,8 +129,6 @@ class Observation:
         start, stop = chosen.radii
         route = replace(self.route, budget=Budget(min(self.route.budget.limit, _ALLOWANCE)))
         reaches = [rounded_down(share * stop / RIPS_RANGE, 2) for share in (0.92, 0.75) if stop > 0]
-        if sum(chosen.betti) == 1 and stop == self.barcode.end:
-            reaches.append(inf)
         usable = not (self.broken or self.sample.approximate or len(self.survey.outliers))
         for reach in ([self.reach] if self.reach else reaches) if usable else []:
             most = rounded_down((0.75 if self.sample.kind == "points" else 0.625) * reach)
@@ -133,6 +143,32 @@ class Observation:
         return None
 
 
+def _cut_too_soon(barcode: Barcode, reading: Reading, cutoff: float) -> str | None:
+    """A bar that is alive where the input's distances stop may be the shape's, however short so far."""
+    unfinished = int(np.count_nonzero(barcode.bars.deaths == inf))
+    if cutoff < inf and unfinished > sum(reading.candidates[0].betti):
+        return (
+            f"Distances beyond {cutoff:g} are unknown, and a bar that is alive there may belong to the shape"
+        )
+    return None
+
+
+def _require_consistent_infinities(sample: Sample) -> None:
+    """An infinite distance says that two points lie in separate pieces, so no third is near both."""
+    if sample.points is not None or sample.cutoff < inf or sample.approximate:
+        return
+    for index in np.unique(np.linspace(0, sample.size - 1, 16).astype(int)).tolist():
+        row = sample.row(index)
+        via = int(np.where(row < inf, row, -1).argmax())
+        for other in np.flatnonzero((row == inf) & (sample.row(via) < inf))[:1].tolist():
+            raise InputError(
+                f"The distance from point {sample.name(index)} to {sample.name(other)} is inf, which means "
+                f"separate components, yet both have a finite distance to {sample.name(via)}. If inf stands "
+                'for "not measured", keep only the finite entries, as a sparse matrix with absent="path" or '
+                'absent="beyond".'
+            )
+
+
 def estimate(
     sample: Sample,
     uncertainty: Uncertainty,
@@ -145,7 +181,8 @@ def estimate(
 
     `hypothesis` is the reach and the covering radius, at least one of which is None.
     """
-    broken = broken_triangle(FarthestPoints(sample), uncertainty)
+    broken = broken_triangle(FarthestPoints(sample), uncertainty, route.budget)
+    _require_consistent_infinities(sample)
     budget, error = route.budget, uncertainty.noise + uncertainty.rounding
     counts = [min(count, sample.size) for count in ([landmarks] if landmarks else _LANDMARKS)]
     require_room(budget, counts[0], "Give a smaller count as `landmarks`")
@@ -153,7 +190,7 @@ def estimate(
         found = survey(sample, count)
         barcode = Barcode.of(sample, found, error, route.max_degree, field, budget)
         observation = Observation(sample, uncertainty, route, *hypothesis, found, barcode, broken)
-        result = observation.certificate(field)
+        result = observation.result()
         used_all = len(barcode.entries) == len(found.landmarks)
         more_may_help = used_all and barcode.cover >= np.median(found.spacing) / 2 and barcode.cover > 0
         if result.betti or not more_may_help or counts[-1] > most_landmarks(budget):

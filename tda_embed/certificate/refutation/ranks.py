@@ -17,10 +17,10 @@ from tda_embed.cohomology import Persistence
 from tda_embed.complex import FilteredComplex
 from tda_embed.complex.collapse import collapsed_graph
 from tda_embed.errors import BudgetError
+from tda_embed.figures import rounded_down, rounded_up
 from tda_embed.input.sample import Sample
 from tda_embed.landmarks import FarthestPoints
 from tda_embed.radii import Interleaving, Pairs, Rungs, last_passing, measured_rungs
-from tda_embed.radii.figures import rounded_down, rounded_up
 from tda_embed.runtime.budget import Budget
 
 # The finer check may cost this much memory, and about a second, before it makes do with fewer landmarks.
@@ -108,7 +108,8 @@ def finer_check(
         margins, wider = _widest(stated, hypotheses)
         radii = sorted({rung.sigma for each in (rungs, *wider) for rung in each})
         try:
-            filtered = FilteredComplex(collapsed_graph(entries, radii, budget), max_degree + 1, "rips")
+            graph = collapsed_graph(entries, radii, budget.less(4 * entries.nbytes))
+            filtered = FilteredComplex(graph, max_degree + 1, "rips")
             filtered.layer(max_degree + 1)
         except BudgetError:
             count = count * 2 // 3

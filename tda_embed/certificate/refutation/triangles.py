@@ -7,10 +7,12 @@ from math import inf
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers, largest_finite, read_only
+from tda_embed.figures import rounded_up
 from tda_embed.input.bounds import Uncertainty
 from tda_embed.input.sample import Sample
 from tda_embed.landmarks import FarthestPoints
-from tda_embed.radii.figures import rounded_up
+from tda_embed.radii.room import most_landmarks
+from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.compiled import kernel
 from tda_embed.runtime.progress import task
 from tda_embed.runtime.workers import in_threads
@@ -21,6 +23,7 @@ FINE_LANDMARKS = 400
 # of the long side, or of a typical distance, is theirs.
 _TOLERANCE = 1e-6
 _BLOCK = 16
+_BYTES_PER_ENTRY = 60  # with those of the search for a gap
 
 
 @dataclass(frozen=True)
@@ -40,25 +43,34 @@ class BrokenTriangle:
         return f"No metric fits: from point {start} to {end} is shorter through {via}, and {cure} explain it."
 
 
-def broken_triangle(order: FarthestPoints, uncertainty: Uncertainty) -> BrokenTriangle | None:
+def checks_every_triple(sample: Sample, budget: Budget) -> bool:
+    affordable = _BYTES_PER_ENTRY * sample.size**2 <= budget.limit
+    return sample.kind != "points" and sample.size <= EVERY_TRIPLE_UP_TO and affordable
+
+
+def broken_triangle(order: FarthestPoints, uncertainty: Uncertainty, budget: Budget) -> BrokenTriangle | None:
     """Search every triple of a small sample. In a large one, search those of three fine landmarks, those of
     two coarse ones and any point, and, if it is in memory, every pair with a landmark next to it.
     """
     sample = order.sample
     if sample.kind == "points" or sample.size < 3:
         return None
-    every_triple = sample.size <= EVERY_TRIPLE_UP_TO
-    among = np.arange(sample.size) if every_triple else order.take(FINE_LANDMARKS)
+    every_triple = checks_every_triple(sample, budget)
+    fine = min(FINE_LANDMARKS, most_landmarks(budget))
+    among = np.arange(sample.size) if every_triple else order.take(fine)
     entries = sample.among(among)
     typical = float(np.median(entries[0][entries[0] < inf]))
     uncertainty = replace(uncertainty, noise=uncertainty.noise + _TOLERANCE * typical / 3)
     triples = [among[found] for found in _worst(entries, uncertainty, None)]
     if not every_triple:
         pivots = among[: int(np.clip(4e6 // sample.size, 8, 64))]
+        pivots = pivots[: max(int(budget.limit / (_BYTES_PER_ENTRY * sample.size)), 1)]
         rows = np.array([sample.row(index) for index in pivots])
         triples += _worst(rows, uncertainty, pivots)
     if not every_triple and sample.in_memory and sample.cutoff == inf:
-        triples += _worst_through_nearest(sample, uncertainty, among)
+        triples += _worst_through_nearest(
+            sample, uncertainty, among[: max(int(budget.limit / (16 * sample.size)), 1)]
+        )
     witnesses = [witness for triple in triples if (witness := _confirmed(sample, uncertainty, triple))]
     return max(witnesses, key=lambda witness: witness.noise, default=None)
 

@@ -8,7 +8,6 @@ from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tda_embed.errors import BudgetError, InputError
 from tda_embed.input.numeric import real_array
@@ -22,20 +21,26 @@ _MATLAB_NUMBERS = ("double", "single", "int", "uint", "sparse")
 
 def read_array(path: Path, format: str, variable: str | None, budget: Budget) -> Any:
     """An array, which is a memory map if the file is large, or a sparse matrix."""
-    with _blaming_the_file(format):
+    with blaming_the_file(format):
         if format == "npz":
             return _from_npz(path, variable, budget)
         if format == "mat":
             return _from_matlab(path, variable, budget)
         mapped = {"npy": _map_npy, "dipha": _map_dipha, "binary": _map_ripser}[format](path)
     # A row of a flat triangle is scattered over the whole file, so mapping one is a last resort.
-    largest = budget.limit if mapped.ndim == 1 else min(LARGEST_LOADED, budget.limit)
-    return real_array(np.array(mapped) if mapped.nbytes <= largest else mapped)
+    largest = budget.limit / 2 if mapped.ndim == 1 else min(LARGEST_LOADED, budget.limit / 4)
+    if mapped.dtype.kind not in "iuf":
+        raise InputError(f"Distances and coordinates must be real numbers, not {mapped.dtype}.")
+    if mapped.nbytes > largest:
+        return real_array(mapped)
+    # Copying from the map would hold its pages too.
+    loaded = np.fromfile(path, mapped.dtype, mapped.size, offset=mapped.offset)
+    return real_array(loaded.reshape(mapped.shape, order="F" if np.isfortran(mapped) else "C"))
 
 
 @contextmanager
-def _blaming_the_file(format: str) -> Iterator[None]:
-    """On a damaged file, numpy and scipy raise whatever their parsers happen to meet."""
+def blaming_the_file(format: str) -> Iterator[None]:
+    """On a damaged file, libraries raise whatever their parsers happen to meet."""
     try:
         yield
     except (InputError, BudgetError):
@@ -46,10 +51,10 @@ def _blaming_the_file(format: str) -> Iterator[None]:
         ) from error
 
 
-def _map_npy(path: Path) -> NDArray[Any]:
+def _map_npy(path: Path) -> "np.memmap[Any, Any]":
     with path.open("rb") as file:
         _npy_bytes(file)
-    mapped: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")
+    mapped: np.memmap[Any, Any] = np.lib.format.open_memmap(path, mode="r")
     return mapped
 
 
@@ -64,7 +69,7 @@ def _npy_bytes(file: Any) -> int:
     return prod(shape) * dtype.itemsize
 
 
-def _map_dipha(path: Path) -> NDArray[Any]:
+def _map_dipha(path: Path) -> "np.memmap[Any, Any]":
     magic, content, size = np.fromfile(path, "<i8", 3).tolist()
     if (magic, content) != (DIPHA_MAGIC, DIPHA_DISTANCES):
         raise InputError("The file does not start as a DIPHA distance matrix does.")
@@ -76,7 +81,7 @@ def _map_dipha(path: Path) -> NDArray[Any]:
     return np.memmap(path, "<f8", "r", 24, (size, size))
 
 
-def _map_ripser(path: Path) -> NDArray[Any]:
+def _map_ripser(path: Path) -> "np.memmap[Any, Any]":
     return np.memmap(path, "<f4", "r")
 
 
@@ -113,8 +118,8 @@ def _from_matlab(path: Path, variable: str | None, budget: Budget) -> Any:
         arrays = [name for name, (shape, _) in found.items() if prod(shape) > 1]
         name = _chosen(arrays if arrays and variable is None else list(found), variable)
         shape, sort = found[name]
-        if sort != "sparse":
-            budget.require(16 * prod(shape), f"Unpacking {path.name}", "Save it as .npy")
+        needed = 16 * prod(shape) if sort != "sparse" else 16 * shape[-1] + 20 * path.stat().st_size
+        budget.require(needed, f"Unpacking {path.name}", "Save it as .npy")
         array = loadmat(file, variable_names=[name])[name]
     return array if sort == "sparse" else real_array(array)
 

@@ -1,70 +1,135 @@
-"""Which separator and decimal mark a text file uses."""
+"""Which separator and decimal mark a text file uses, and the cells and numbers that follow from them."""
+
+import csv
+import re
+from itertools import pairwise
+from math import nan
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from tda_embed.arrays import Floats
 from tda_embed.errors import InputError
-from tda_embed.input.files.scanner import INFINITE, WORD, Cells, Dialect, scan, unpacked
+from tda_embed.input.files.text import Strings, joined_lines, take, to_numpy
+
+NUMBER = r"(?i)^[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)$"
+_NUMBER = re.compile(NUMBER)
+_SEVERAL_NUMBERS = re.compile(r"[-+\d.eE]+(?:[,;|\t ]+[-+\d.eE]+)+")
+_SPACED_THOUSANDS = re.compile(r"\t-?\d{1,3} \d{3}\b")
+_QUOTED_SEPARATOR = "\x1f"
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 12, 400
+
+
+class Dialect(NamedTuple):
+    """A space as the separator stands for any run of spaces and tabs."""
+
+    separator: str
+    decimal: str
+
+    def split(self, lines: Strings) -> tuple[Any, Strings]:
+        """The lines as Arrow lists, without the empty cells at their ends, and all their cells."""
+        content = bytes(lines.buffers()[2] or b"")
+        if b'"' in content:
+            lines = self._unquoted(lines)
+        if self.separator == " ":
+            rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+            return rows, rows.values
+        padded = b" " in content or (self.separator != "\t" and b"\t" in content)
+        rows = pc.split_pattern(pc.ascii_rtrim(lines, f"{self.separator} \t"), self.separator)
+        return rows, pc.ascii_trim_whitespace(rows.values) if padded else rows.values
+
+    def _unquoted(self, lines: Strings) -> Strings:
+        """Quotes around a plain word just go. The others need the csv module."""
+        ends, least = (r" \t", "+") if self.separator == " " else (self.separator, "*")
+        cell = f'(?:"[^"{ends}]{least}"|[^"{ends}]*)'
+        if pc.all(pc.match_substring_regex(lines, f"^{cell}(?:[{ends}]{cell})*$")).as_py():
+            return pc.replace_substring(lines, '"', "")
+        return joined_lines([self._unquoted_line(line) for line in lines.to_pylist()])
+
+    def _unquoted_line(self, line: str) -> str:
+        """With a stand-in for each separator inside quotes. Broken quotes stay, and so make no number."""
+        start, quote, rest = line.rpartition('"')
+        if not quote or rest[:1] not in f"{self.separator} \t":
+            return line
+        spaced = self.separator == " "
+        start = start.replace("\t", " ").lstrip() if spaced else start
+        try:
+            (cells,) = csv.reader([f'{start}"'], delimiter=self.separator, skipinitialspace=True, strict=True)
+        except csv.Error:
+            return line
+        cells = [
+            cell.replace(self.separator, _QUOTED_SEPARATOR) or _QUOTED_SEPARATOR * spaced for cell in cells
+        ]
+        return self.separator.join(cells) + rest
+
+    def words(self, cells: Strings) -> list[str]:
+        """The cells as the user wrote them."""
+        words: list[str] = pc.utf8_trim_whitespace(
+            pc.replace_substring(cells, _QUOTED_SEPARATOR, self.separator)
+        ).to_pylist()
+        return words
+
+    def with_points(self, cells: Strings) -> Strings:
+        """With a point as the decimal mark. Beside decimal commas a point groups digits, and is refused."""
+        if self.decimal == ".":
+            return cells
+        mark = _QUOTED_SEPARATOR if self.separator == "," else ","
+        return pc.replace_substring(pc.replace_substring(cells, ".", "'"), mark, ".")
+
+    def numbers(self, cells: Strings) -> Floats:
+        """Raises `pyarrow.ArrowInvalid` if a cell is not a number."""
+        return to_numpy(pc.cast(self.with_points(cells), pa.float64()), np.float64)
+
+    def numbers_among(self, cells: Strings) -> Floats:
+        """NaN for each cell that is not a number."""
+        matches = pc.match_substring_regex(self.with_points(cells), NUMBER)
+        places = np.flatnonzero(to_numpy(pc.cast(matches, pa.uint8()), np.uint8))
+        values = np.full(len(cells), nan)
+        values[places] = self.numbers(take(cells, places))
+        return values
+
 
 # Of two that fit equally well, the first wins. Commas can be both only inside quotes.
-_DIALECTS = [Dialect(separator, decimal) for decimal in ".," for separator in ",;\t |"]
-_SAMPLE_BYTES = 2**13
+_DIALECTS = [Dialect(separator, decimal) for decimal in ".," for separator in "\t;,| "]
 
 
-def find_dialect(text: bytes, decimal: str | None) -> Dialect:
+def find_dialect(blocks: list[Strings], decimal: str | None) -> Dialect:
     """The one that turns most lines into numbers. `csv.Sniffer` wants equal rows, which triangles lack."""
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
-    places = {0, len(text) // 2, max(0, len(text) - _SAMPLE_BYTES)} if len(text) > _SAMPLE_BYTES else {0}
-    sample = b"".join(
-        text[text.rfind(b"\n", 0, at) + 1 : text.index(b"\n", min(at + _SAMPLE_BYTES, len(text) - 1)) + 1]
-        for at in places
-    )
+    lines = []
+    for block in {id(block): block for block in (blocks[0], blocks[len(blocks) // 2], blocks[-1])}.values():
+        places = np.unique(np.linspace(0, len(block) - 1, _SAMPLE_LINES).astype(int))
+        lines += pc.utf8_slice_codeunits(take(block, places), 0, _SAMPLE_CHARACTERS).to_pylist()
+    text, sample = "\n".join(lines), joined_lines(lines)
     candidates = [
         dialect
         for dialect in _DIALECTS
         if decimal in (None, dialect.decimal)
-        and (dialect.separator == " " or dialect.separator.encode() in sample)
-        and (dialect.decimal == "." or decimal == "," or b"," in sample)
-        and (dialect != (",", ",") or b'"' in sample)
+        and (dialect.separator in text if dialect.separator != " " else not _SPACED_THOUSANDS.search(text))
+        and (dialect.decimal == "." or decimal == "," or "," in text)
+        and (dialect != (",", ",") or '"' in text)
     ]
 
-    def rank(dialect: Dialect) -> tuple[int, bool, int]:
-        """A space yields to any other separator that fits as many lines: it may be part of "site 3"."""
-        lines, numbers = _fit(scan(sample, 0, len(sample), dialect))
-        return lines, lines > 0 and dialect.separator != " ", numbers
+    def rank(dialect: Dialect) -> tuple[float, int]:
+        """A space yields to any other separator that fits nearly as well: it may be part of "site 3"."""
+        fit, numbers = _fit(dialect, sample)
+        return fit * (0.6 if dialect.separator == " " else 1), numbers
 
-    return max(candidates, key=rank)
-
-
-def _fit(cells: Cells) -> tuple[int, int]:
-    """A line scores 2 if it is all numbers, and 1 if it is a label and then numbers."""
-    starts = np.concatenate([[0], cells.line_ends[:-1]])
-    starts = starts[starts < cells.line_ends]
-    if len(starts) == 0:
-        return 0, 0
-    is_word = cells.forms == WORD
-    words = np.add.reduceat(is_word, starts)
-    numbers = np.add.reduceat(cells.forms >= INFINITE, starts)
-    regular = (numbers > 0) & (words == is_word[starts])
-    return int((regular * (2 - words)).sum()), int(numbers.sum())
+    return max(candidates, key=rank, default=Dialect(" ", decimal or "."))
 
 
-def check_grouping(text: bytes, dialect: Dialect, cells: Cells) -> None:
-    """Refuse a file in which every mark could as well separate thousands, as in 1,234."""
-    if dialect.decimal == "." and dialect.separator != ";":
-        return
-    for forms in (cells.forms[:_SAMPLE_BYTES], cells.forms):  # the first few nearly always settle it
-        digits, _, places = unpacked(np.unique(forms[forms > INFINITE]))
-        grouped = (places == -3) & (digits >= 4) & (digits <= 6)
-        short = (places == 0) & (digits <= 3)
-        if not (grouped | short).all():
-            return
-    # Points are the usual decimal mark, and are doubted only next to numbers that have none.
-    if grouped.any() and (dialect.decimal == "," or (short & (digits > 0)).any()):
-        offset = cells.offsets[np.argmax((cells.forms > INFINITE) & (unpacked(cells.forms)[2] == -3))]
-        end = text.index(dialect.decimal.encode(), offset) + 4
-        line, number = text.count(b"\n", 0, offset) + 1, text[offset:end].decode().lstrip('"')
-        raise InputError(
-            f"Line {line}: in {number}, the mark may be a decimal mark or a thousands separator. Pass "
-            f"decimal={dialect.decimal!r} for the first, or save the file without thousands separators."
-        )
+def _fit(dialect: Dialect, lines: Strings) -> tuple[int, int]:
+    """A line scores 2 if it is all numbers, and 1 if it also has words that are not numbers run together."""
+    rows, cells = dialect.split(lines)
+    offsets, texts = rows.offsets.to_pylist(), dialect.with_points(cells).to_pylist()
+    written, score, total = cells.to_pylist(), 0, 0
+    for start, stop in pairwise(offsets):
+        filled = [place for place in range(start, stop) if texts[place]]
+        words = [written[place] for place in filled if not _NUMBER.match(texts[place])]
+        if len(words) < len(filled) and not any(map(_SEVERAL_NUMBERS.fullmatch, words)):
+            score += 1 if words else 2
+        total += len(filled) - len(words)
+    return score, total

@@ -1,62 +1,63 @@
 """Telling titles, the header row and the label column from the numbers."""
 
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
 from tda_embed.arrays import Floats
 from tda_embed.errors import InputError
-from tda_embed.input.files.scanner import EMPTY, INFINITE, WORD
 from tda_embed.input.files.table import MISSING, Table
 
+_MOST_HEADING_LINES = 1000
 
-class Margins(NamedTuple):
-    """Whether the file has each. None leaves it to the reader, which refuses where it cannot tell."""
+
+class Stated(NamedTuple):
+    """What the user says of a text file. None leaves it to the reader, which refuses where it cannot tell."""
 
     header: bool | None = None
     label_column: bool | None = None
+    decimal: str | None = None
+    rounding: float | None = None
 
 
 def split_heading(table: Table, header: bool | None) -> tuple[Table, Table]:
-    """The lines above the data, of which the last may be a header, and the data."""
-    count = 0
-    while header is not False and count < len(table) and _is_heading(table, count):
-        offset = table.cells.offsets[table.stops[count] - 1]
-        last_cell = table.text[offset : table.text.index(b"\n", offset)]
-        if last_cell.startswith(b'"') and last_cell.count(b'"') % 2:
+    """The lines of words above the data, of which the last may be a header, and the rest."""
+    count, most = 0, min(len(table), _MOST_HEADING_LINES)
+    while header is not False and count < most and _is_heading(table, count):
+        if any(word.startswith('"') and word.count('"') % 2 for word in table.words(count)[-1:]):
             raise InputError(f"Line {table.lines[count]} ends inside quotes. Keep each label on one line.")
         count += 1
-    if header and not count:
-        count = 1
-    if count == len(table):
+    if count == most or (header and len(table) == 1):
         raise InputError(
-            f"No row has numbers. Line {table.lines[-1]} starts with {table.words(-1)[0][:40]!r}."
+            f"No row has numbers below a header. Line {table.lines[most - 1]} starts with "
+            f"{table.words(most - 1)[0][:40]!r}."
         )
     return table[:count], table[count:]
 
 
 def _is_heading(table: Table, row: int) -> bool:
-    forms = table.forms(row)
-    numbers = int(np.count_nonzero(forms >= INFINITE))
-    if numbers == 0:  # a row of nothing but NA is data, and is refused as such
+    is_number = ~np.isnan(table.values(row))
+    if not is_number.any():  # a row of nothing but NA is data, and is refused as such
         words = [word.lower() for word in table.words(row)]
         return not all(word in MISSING for word in words[len(words) > 1 :])
-    # A title can have a number in it, but it is mostly words and fits no row below.
-    wordy = forms[0] == WORD and np.count_nonzero(forms == WORD) > max(numbers, 1)
-    return bool(wordy and len(forms) not in table.widths[row + 1 : row + 4])
-
-
-def has_named_rows(body: Table) -> bool:
-    """One stray word in a column of numbers is a bad cell, and not a label."""
-    rows = np.flatnonzero(body.first_forms == WORD)
-    if 2 * len(rows) <= len(body):
+    if is_number[0] or len(is_number) in table.widths[row + 1 : row + 4]:
         return False
-    return not all(body.word(cell).lower() in MISSING for cell in body.starts[rows])
+    # A title can have a number in it, but it is mostly words and fits no row below.
+    words = [word for word, number in zip(table.words(row), is_number, strict=True) if not number]
+    return words[0] != "" and sum(word.lower() not in MISSING for word in words) > is_number.sum()
+
+
+def holds_words(body: Table, place: int = 0) -> bool:
+    """Whether a column is text. One stray word in a column of numbers is a bad cell."""
+    sample = body.sampled()
+    values = sample.without_first(place).grid(1)[:, 0]
+    others = [word for word, value in zip(sample.column(place), values, strict=True) if value != value]
+    return sum(word.lower() not in MISSING for word in others) > len(values) - len(others)
 
 
 def has_empty_corner(table: Table) -> bool:
     """The header that pandas and R write above a label column starts with an empty cell."""
-    return len(table) > 1 and table.first_forms[0] == EMPTY and bool((table.first_forms[1:] != EMPTY).all())
+    return len(table) > 1 and table.words(0)[0] == "" and all(table[1:].sampled().column())
 
 
 def are_identifiers(values: Floats) -> bool:
@@ -64,21 +65,32 @@ def are_identifiers(values: Floats) -> bool:
     return bool((values == np.floor(values)).all()) and len(np.unique(values)) == len(values)
 
 
+def has_fractions(values: Floats) -> bool:
+    return bool((values > np.floor(values)).any())
+
+
 def counts_up(values: Floats) -> bool:
     """0, 1, 2, … or 1, 2, 3, …."""
-    return len(values) > 1 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+    return len(values) > 1 and any(np.array_equal(values, np.arange(len(values)) + first) for first in (0, 1))
 
 
-def require_equal_rows(body: Table, labels: list[str] | None) -> int:
-    """The common width."""
-    usual = int(np.bincount(body.widths).argmax())
-    for row in np.flatnonzero(body.widths != usual)[:1].tolist():
-        refuse_width(body, row, usual, labels)
-    return usual
+def ask_header(body: Table, data: str) -> NoReturn:
+    words = body.words(0)
+    shown = ", ".join(word[:20] for word in words[:4]) + ", …" * (len(words) > 4)
+    raise InputError(
+        f"Line {body.lines[0]} ({shown}) may be a header or {data}. Pass header=True or header=False."
+    )
 
 
-def refuse_width(body: Table, row: int, expected: int, labels: list[str] | None, advice: str = "") -> None:
-    name = f" (row {labels[row]!r})" if labels else ""
+def require_width(body: Table, width: int, labels: list[str] | None = None, advice: str = "") -> None:
+    for row in np.flatnonzero(body.widths != width)[:1].tolist():
+        refuse_width(body, row, width, labels, advice)
+
+
+def refuse_width(
+    body: Table, row: int, expected: int, labels: list[str] | None, advice: str = ""
+) -> NoReturn:
+    name = f" (row {labels[row][:40]!r})" if labels else ""
     raise InputError(
         f"Line {body.lines[row]}{name} has {body.widths[row]} values where {expected} are expected. "
         f"Look for a missing or an extra value.{advice}"

@@ -1,142 +1,114 @@
 """Square and triangular matrices in text, with or without labels."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from tda_embed.arrays import Floats, largest_finite
+from tda_embed.arrays import Floats, Integers, largest_finite
 from tda_embed.errors import InputError
 from tda_embed.input import checks
 from tda_embed.input.distances import Distances
 from tda_embed.input.files import margins
-from tda_embed.input.files.digits import printed_precision
-from tda_embed.input.files.scanner import EMPTY, WORD
+from tda_embed.input.files.digits import distance_precision
+from tda_embed.input.files.formats import TRIANGLES
+from tda_embed.input.files.matrix_margins import Names, has_blank_diagonal, without_margins
 from tda_embed.input.files.table import MISSING, Table
 from tda_embed.input.labelled import aligned
 from tda_embed.input.matrix import Matrix
-from tda_embed.input.triangle import Side, Triangle
+from tda_embed.input.precision import Precision
+from tda_embed.input.triangle import Layout, Side, Triangle
 
-Names = list[str] | None
 
-
-def text_matrix(
-    table: Table, format: str | None, stated: margins.Margins, rounding: float | None
-) -> Distances:
-    """`format` is "square", "lower", "upper", or None to go by the lengths of the rows."""
-    body, rows, columns = _without_margins(table.without_margin(), stated, format)
-    body = _without_padding(body)
-    kept = body.widths > 0  # a triangle with no diagonal has one row with only a label
+def text_matrix(table: Table, format: str | None, stated: margins.Stated) -> Distances:
+    """`format` is "square", one of `TRIANGLES`, or None to go by the lengths of the rows."""
+    layout, diagonal = TRIANGLES.get(format or "", (format, None))
+    body, rows, columns = without_margins(table.without_margin(), stated, layout)
+    body = _without_blank_triangle(body)
+    if layout in (None, "square") and has_blank_diagonal(body):
+        return _around_the_diagonal(body, rows, columns, stated)
+    kept = body.widths > 0  # a triangle with no diagonal has one row with nothing in it
     if not kept.any():
         raise InputError("The file has labels but no distances.")
-    body, row_names = body[kept], None if rows is None else np.array(rows)[kept].tolist()
-    values, forms = body.numbers(row_names)
-    precision = printed_precision(values, forms).overridden(rounding)
-
-    shape = _shape(body, values, format, row_names)
+    body, row_names = body[kept], rows and [name for name, keep in zip(rows, kept, strict=True) if keep]
+    shape = _shape(body, layout, row_names)
+    values = body.numbers(row_names)
+    precision = distance_precision(body, values, bool(stated.decimal)).overridden(stated.rounding)
     if shape == "square":
-        size = len(body)
-        matrix = aligned(values.reshape(size, size), _fitted(rows, size), _fitted(columns, size))
-        return Matrix(matrix, precision, rows or _fitted(columns, size))
+        return _square(values.reshape(len(body), len(body)), precision, rows, columns)
 
-    side: Side = "lower" if (format if shape == "flat" else shape) == "lower" else "upper"
-    dust, size = 0.0, len(body) + 1
-    if shape == "flat":
-        return Triangle(values, side, precision, None)
-    ends = np.cumsum(body.widths)
-    diagonal = ends - 1 if side == "lower" else ends - body.widths
-    near_zero = precision.tolerated_diagonal(largest_finite(values))
-    if _has_diagonal(body, values, values[diagonal], near_zero, format):
-        dust, size = float(np.abs(values[diagonal]).max()), len(body)
-        values = np.delete(values, diagonal)
-    return Triangle(values, side, precision, _triangle_labels(rows, columns, size, side), dust)
-
-
-def _without_margins(table: Table, stated: margins.Margins, format: str | None) -> tuple[Table, Names, Names]:
-    """The numbers, the names of the rows, and the cells of the header."""
-    heading, body = margins.split_heading(table, stated.header)
-    if stated.header is None and not _is_header(heading, body) and _starts_with_numbered_columns(body):
-        heading, body = body[:1], body[1:]
-    columns = heading.words(-1) if _is_header(heading, body) else None
-
-    labelled = stated.label_column
-    if labelled is None:
-        labelled = margins.has_named_rows(body) or _has_numbered_rows(body, columns, format)
-    if not labelled:
-        return body, None, columns
-    # The first row of a lower triangle is a bare label, which looks like a heading.
-    if len(heading) and heading.widths[-1] == 1 and body.widths[0] == 2 and body.values(0)[1] != 0:
-        start = len(table) - len(body) - 1
-        columns = table.words(start - 1) if _is_header(table[:start], body) else None
-        body = table[start:]
-    return body.without_first(), body.first_words(), columns
+    side: Side = "lower" if (layout if shape == "flat" else shape) == "lower" else "upper"
+    count = Layout(len(values), side).size - 1
+    widths = np.arange(1, count + 1) if side == "lower" else np.arange(count, 0, -1)
+    ends = np.cumsum(widths) - (1 if side == "lower" else widths)
+    if not kept.all() or (rows and columns and rows[-1] != columns[-1]):
+        has_diagonal = False
+    elif diagonal or rows:
+        has_diagonal = _is_diagonal(body, values, ends, precision, required=True)
+    else:
+        # Ripser's files start with the first point's row, which is empty.
+        ripsers = diagonal is False or (side == "lower" and body.lines[0] == 2 and body.starts[0] == 1)
+        has_diagonal = _is_diagonal(body, values, ends, precision, required=False, advise=format is None)
+        has_diagonal = has_diagonal and _cannot_be_distances(values, ends, side, precision, ripsers)
+    labels = _triangle_labels(rows, columns, count + (not has_diagonal), side)
+    if not has_diagonal:
+        return Triangle(values, side, precision, labels)
+    if count == 1:
+        return Matrix(values.reshape(1, 1), precision, labels)
+    return Triangle(np.delete(values, ends), side, precision, labels, float(np.abs(values[ends]).max()))
 
 
-def _is_header(heading: Table, body: Table) -> bool:
-    """As opposed to a title, which does not span the columns."""
-    return len(heading) > 0 and heading.widths[-1] >= max(body.widths.max() - 1, 2)
+def _square(entries: Floats, precision: Precision, rows: Names, columns: Names) -> Matrix:
+    columns = _fitted(columns, len(entries))
+    return Matrix(aligned(entries, _fitted(rows, len(entries)), columns), precision, rows or columns)
 
 
-def _starts_with_numbered_columns(body: Table) -> bool:
-    """A header of numbers, as when the points are called 0, 1, 2."""
-    if len(body) < 3 or body.widths[0] < body.widths.max() - 1:
-        return False
-    corner = body.first_forms[0] <= WORD
-    names = body.values(0)[int(corner) :]
-    numbered = margins.are_identifiers(names)
-    if margins.has_empty_corner(body):
-        if numbered or margins.has_named_rows(body):
-            return True
-        raise InputError(
-            f"Line {body.lines[0]}, column 1: a value is missing. Fill it in or, if the numbers on that "
-            "line name the columns, pass header=True."
-        )
-    if not numbered or body.word(body.starts[0]).lower() in MISSING:
-        return False
-    if corner and (body.first_forms[1:] != WORD).all():
-        return True
-    # One row more than a square has. A triangle's rows differ in length, so it cannot pass.
-    return len(body) == len(names) + 1 and bool((body.widths[1:] >= len(names)).all())
-
-
-def _has_numbered_rows(body: Table, columns: Names, format: str | None) -> bool:
-    """A label column of numbers."""
-    if (body.first_forms == EMPTY).any() or (body.widths == len(body)).all():
-        return False
-    if columns is not None and (columns[0] == "" or set(body.first_words()) <= set(columns)):
-        return True
-    first = body.cells.values[body.starts]
-    if len(body) > 3 and margins.counts_up(first) and body.widths.min() < body.widths.max():
-        others = body.values(int(body.widths.argmax()))
-        if (others > np.floor(others)).any():  # whole numbers throughout are the distances along a path
-            raise InputError(
-                f"From line {body.lines[0]} the first column counts up by 1, so it may name the points or "
-                "hold distances. Pass label_column=True or label_column=False."
-            )
-    if format in ("lower", "upper") or not (body.widths == len(body) + 1).all() or len(body) < 2:
-        return False
-    return margins.are_identifiers(first)
-
-
-def _without_padding(body: Table) -> Table:
-    """Without the empty cells that keep an upper triangle in its columns."""
-    if len(body) > 1 and (body.first_forms[1:] == EMPTY).all():
-        for padding in (np.arange(len(body)) + 1, np.arange(len(body))):
-            if all((body.forms(row)[:count] == EMPTY).all() for row, count in enumerate(padding)):
+def _without_blank_triangle(body: Table) -> Table:
+    """Without the empty cells, dashes or NAs that fill the other half of a triangle's square."""
+    before = np.arange(len(body))
+    if len(body) > 1 and body[1:2].first_cells().holds_only(MISSING):
+        for padding in (before + 1, before):
+            if body.first_cells(padding).holds_only(MISSING):
                 return body.without_first(padding)
+    if len(body) > 1 and body.widths[0] and body.words(0)[-1].lower() in MISSING:
+        for kept in (before, before + 1):
+            if body.without_first(kept).holds_only(MISSING):
+                return body.first_cells(kept)
     return body
 
 
-def _shape(body: Table, values: Floats, format: str | None, labels: Names) -> str:
+def _around_the_diagonal(body: Table, rows: Names, columns: Names, stated: margins.Stated) -> Matrix:
+    """A square whose diagonal is left blank."""
+    size, diagonal = len(body), body.starts + np.arange(len(body))
+    margins.require_width(body[:-1], size, rows)
+    if body.widths[-1] not in (size - 1, size):
+        margins.refuse_width(body, size - 1, size, rows)
+    halves = replace(
+        body[np.arange(2 * size) // 2],
+        starts=np.column_stack([body.starts, np.minimum(diagonal + 1, body.stops)]).ravel(),
+        stops=np.column_stack([diagonal, body.stops]).ravel(),
+    )
+    values, entries = (
+        halves.numbers(rows and [name for name in rows for _ in range(2)]),
+        np.zeros((size, size)),
+    )
+    entries[~np.eye(size, dtype=bool)] = values
+    precision = distance_precision(halves, values, bool(stated.decimal)).overridden(stated.rounding)
+    return _square(entries, precision, rows, columns)
+
+
+def _shape(body: Table, layout: str | None, labels: Names) -> str:
     count, widths = len(body), body.widths
     rising = np.arange(1, count + 1)
     expected = {"square": np.full(count, count), "lower": rising, "upper": rising[::-1]}
-    triangular = format in ("lower", "upper")
+    triangular = layout in ("lower", "upper")
     if count == 1 and widths[0] == 1:  # one point, or the distance between two
-        return "flat" if triangular else "square" if format or values[0] == 0 else "lower"
+        return "flat" if triangular else "square" if layout or body.values(0)[0] == 0 else "lower"
     for shape, lengths in expected.items():
         if (widths == lengths).all():
-            if format in (None, shape):
+            if layout in (None, shape):
                 return shape
-            if shape != "square" or np.abs(values[:: count + 1]).max() <= 1e-3 * values.max():
-                raise InputError(f"The rows are laid out as format={shape!r}, and not as {format!r}.")
+            if shape != "square" or not body.without_first(rising - 1).grid(1).any():
+                raise InputError(f"The rows are laid out as format={shape!r}, and not as {layout!r}.")
     even = bool((widths[:-1] == widths[0]).all())
     if even and widths[-1] <= widths[0] and triangular and labels is None:
         return "flat"
@@ -146,10 +118,11 @@ def _shape(body: Table, values: Floats, format: str | None, labels: Names) -> st
             'triangle. Pass format="lower" (d10, d20, d21, …) or format="upper" (d01, d02, …, as from pdist).'
         )
     if even and widths[-1] == widths[0]:
-        hint = ', and if they are "i j distance", format="sparse"' if widths[0] == 3 else ""
+        pairs = widths[0] + (labels is not None) == 3
         raise InputError(
             f"A distance matrix is square, and the file has {count:,} rows of {widths[0]:,} values. "
-            f'If the rows are coordinates, pass kind="points" or use read_points{hint}.'
+            'If the rows are coordinates, pass kind="points" or use read_points'
+            + (', and if they are "i j distance", format="sparse".' if pairs else ".")
         )
     # Blame the first line that departs from the layout that fits most lines.
     expected["square"] = np.full(count, np.bincount(widths).argmax())
@@ -160,21 +133,48 @@ def _shape(body: Table, values: Floats, format: str | None, labels: Names) -> st
     raise InputError(f"The upper triangle stops at line {body.lines[-1]}, before its last row.")
 
 
-def _has_diagonal(body: Table, values: Floats, ends: Floats, near_zero: float, format: str | None) -> bool:
-    """Whether the `ends` of the rows are the diagonal, or the distances between consecutive points."""
-    zero = np.abs(ends) <= near_zero
-    if zero.all():
-        # With no diagonal, these zeros would make all the points one point.
-        return format is None or bool(values.max() > near_zero)
-    if len(ends) > 2 and (ends == 1).all() and values.max() == 1 and values.min() < 1 and format is None:
+def _is_diagonal(
+    body: Table, values: Floats, ends: Integers, precision: Precision, required: bool, advise: bool = True
+) -> bool:
+    """Whether the `ends` of the rows are small enough to be the diagonal."""
+    zero = np.abs(values[ends]) <= precision.tolerated_diagonal(largest_finite(values))
+    if zero.all() or not advise:
+        return bool(zero.all())
+    if len(ends) > 2 and (values[ends] == 1).all() and values.max() == 1 and values.min() < 1:
         checks.refuse_similarities(1.0)
-    if len(ends) > 3 and zero.mean() > 0.5 and format is None:
-        row = int(zero.argmin())
+    # Distances between consecutive points may be tiny, but hardly most of them 0.
+    if required or (len(ends) > 3 and (values[ends] == 0).mean() > 0.5):
+        cell = ends[zero.argmin()]
+        line = body.lines[np.searchsorted(np.cumsum(body.widths), cell, side="right")]
+        advice = (
+            "add the row that has a label and no values" if required else 'pass format="lower" or "upper"'
+        )
         raise InputError(
-            f"The triangle seems to include its diagonal, but line {body.lines[row]} has {ends[row]:.6g} "
-            'there, and not 0. Correct it or, if there is no diagonal, pass format="lower" or "upper".'
+            f"The triangle seems to include its diagonal, but line {line} has {values[cell]:.6g} there, and "
+            f"not 0. Correct it or, if there is no diagonal, {advice}."
         )
     return False
+
+
+def _cannot_be_distances(
+    values: Floats, ends: Integers, side: Side, precision: Precision, ripsers: bool
+) -> bool:
+    """Whether the tiny `ends` of the rows must be the diagonal.
+
+    If they were the distances from each point to the next, the cells beside them, which span two such
+    steps, would be tiny too. Where they are, a finely sampled curve fits both readings.
+    """
+    beside = values[ends[1:] - 1] if side == "lower" else values[ends[:-1] + 1]
+    step, error = float(np.abs(values[ends]).max()), precision.error(largest_finite(values))
+    if beside.max(initial=0) > 4 * step + 3 * error:
+        return True
+    if ripsers or step > error or len(ends) == 1:
+        return False
+    raise InputError(
+        "Every row has a 0 where the diagonal would be, but the distances beside it are so small that these "
+        f'may be distances too. Pass format="{side}-distance" if there is no diagonal, or '
+        f'format="{side}-diagonal" if there is.'
+    )
 
 
 def _fitted(names: Names, size: int) -> Names:

@@ -1,69 +1,75 @@
 """PHYLIP: the number of points, then a name and distances for each, on as many lines as they take."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from tda_embed.errors import InputError
 from tda_embed.input.distances import Distances
-from tda_embed.input.files.margins import Margins
+from tda_embed.input.files.margins import Stated
 from tda_embed.input.files.matrices import text_matrix
-from tda_embed.input.files.scanner import WORD
-from tda_embed.input.files.table import Table, table_of
+from tda_embed.input.files.table import Table
+from tda_embed.input.files.text import Strings, joined_lines
 
 NAME_WIDTH = 10
+_ENDS_IN_A_DISTANCE = re.compile(r"\s\S*\d\.\d*$")
 
 
 def looks_like_phylip(table: Table) -> bool:
     """A triangle can start with a lone whole number too, but its next row has two numbers."""
     if _declared_size(table) is None:
         return False
-    return bool(table.first_forms[1] == WORD or (table.widths[1] != 2 and _by_point(table) is not None))
+    return bool(np.isnan(table.values(1)[0]) or (table.widths[1] != 2 and _by_point(table) is not None))
 
 
-def phylip_matrix(table: Table, rounding: float | None) -> Distances:
+def phylip_matrix(table: Table, lines: list[Strings], stated: Stated) -> Distances:
+    """In the relaxed form a name is one word. In the strict form it is ten characters."""
     size = _declared_size(table)
     if size is None:
         raise InputError(f"Line {table.lines[0]} of a PHYLIP file must be the number of points.")
-    rows = _by_point(table)
-    if rows is None or all(WORD in rows.forms(row)[1:2] for row in range(size)):
-        rows = _by_point(_with_fixed_width_names(table)) or rows
-    if rows is None:
-        raise InputError(
-            f"Line {table.lines[0]} announces a PHYLIP matrix of {size:,} points, but what follows is not "
-            f"{size:,} names, each starting a line and followed by its row of a square or a triangle."
-        )
-    return text_matrix(rows, None, Margins(header=False, label_column=True), rounding)
+    stated = stated._replace(header=False, label_column=True)
+    complaint = InputError(
+        f"Line {table.lines[0]} announces a PHYLIP matrix of {size:,} points, but what follows is not "
+        f"{size:,} names, each starting a line and followed by its row of a square or a triangle."
+    )
+    if (rows := _by_point(table)) is not None:
+        try:
+            return text_matrix(rows, None, stated)
+        except InputError as error:
+            complaint = error
+    if (rows := _by_point(_with_fixed_width_names(table, lines))) is None:
+        raise complaint
+    return text_matrix(rows, None, stated)
 
 
 def _declared_size(table: Table) -> int | None:
-    word = table.words(0)[0]
-    return (
-        int(word) if len(table) > 1 and table.widths[0] == 1 and word.isdecimal() and len(word) < 10 else None
-    )
+    word = table.words(0)[0] if len(table) > 1 and table.widths[0] == 1 else ""
+    return int(word) if word.isdecimal() and len(word) < 10 else None
 
 
 def _by_point(table: Table) -> Table | None:
     """With wrapped lines joined, if the cells add up to a matrix whose rows each start a line."""
     size, body = _declared_size(table) or 0, table[1:]
-    if not 0 < size <= len(body) or (body.starts[1:] != body.stops[:-1]).any():
+    if not 0 < size <= len(body):
         return None
-    before = np.arange(size)
+    # The cell of a blank line or a comment between two rows belongs to neither.
+    before, running = np.arange(size), np.cumsum(body.widths)
     for distances in (np.full(size, size), before, before[::-1], before + 1, before[::-1] + 1):
-        stops = body.starts[0] + np.cumsum(distances + 1)
-        starts = stops - distances - 1
-        if stops[-1] == body.stops[-1] and np.isin(starts, body.starts).all():
-            return replace(
-                body, starts=starts, stops=stops, lines=body.lines[np.searchsorted(body.starts, starts)]
-            )
+        totals = np.cumsum(distances + 1)
+        if totals[-1] == running[-1] and np.isin(totals, running).all():
+            last = np.searchsorted(running, totals)
+            rows = replace(body[np.append(0, last[:-1] + 1)], stops=body.stops[last])
+            return rows if (rows.widths == distances + 1).all() else None
     return None
 
 
-def _with_fixed_width_names(table: Table) -> Table:
-    """In the strict form a name is ten characters, which may include spaces or touch the first number."""
-    lines = table.text.decode().split("\n")
-    for number in table.lines[table.first_forms == WORD]:
-        line = lines[number - 1]
-        name = line[:NAME_WIDTH].replace('"', '""')
-        lines[number - 1] = f'"{name}" {line[NAME_WIDTH:]}'
-    return table_of("\n".join(lines).encode(), ".")
+def _with_fixed_width_names(table: Table, lines: list[Strings]) -> Table:
+    """With each name in quotes, since it may include spaces or touch the first number."""
+    table.require_words(sum(len(block) + block.nbytes // 20 for block in lines))
+    texts = [line for block in lines for line in block.to_pylist()]
+    for number in table.lines[np.isnan(table.grid(1)[:, 0])].tolist():
+        name, rest = texts[number - 1][:NAME_WIDTH].replace('"', '""'), texts[number - 1][NAME_WIDTH:]
+        if not _ENDS_IN_A_DISTANCE.search(name):
+            texts[number - 1] = f'"{name}" {rest}'
+    return Table.of([joined_lines(texts)], ".", table.budget)
