@@ -98,10 +98,7 @@ def _from_npz(path: Path, variable: str | None, budget: Budget) -> Any:
     if sparse:
         from scipy.sparse import load_npz
 
-        matrix = load_npz(path)
-        if hasattr(matrix, "check_format"):
-            matrix.check_format()
-        return matrix
+        return _checked_sparse(load_npz(path))
     with np.load(path, allow_pickle=False) as arrays:
         return real_array(arrays[chosen[0]])
 
@@ -121,7 +118,14 @@ def _from_matlab(path: Path, variable: str | None, budget: Budget) -> Any:
         needed = 16 * prod(shape) if sort != "sparse" else 16 * shape[-1] + 20 * path.stat().st_size
         budget.require(needed, f"Unpacking {path.name}", "Save it as .npy")
         array = loadmat(file, variable_names=[name])[name]
-    return array if sort == "sparse" else real_array(array)
+    return _checked_sparse(array) if sort == "sparse" else real_array(array)
+
+
+def _checked_sparse(matrix: Any) -> Any:
+    """scipy's conversions trust the indices."""
+    if hasattr(matrix, "check_format"):
+        matrix.check_format()
+    return matrix
 
 
 def _chosen(names: list[str], variable: str | None) -> str:

@@ -14,7 +14,7 @@ def without_header(
     table: Table, header: bool | None, columns: Columns | None
 ) -> tuple[list[str] | None, Table]:
     """The names of the columns, if there are any, and the rows of points."""
-    if header is not False and _counts_the_rows(table) and table.widths[0] < table.widths[-1] > 2:
+    if header is not False and _counts_the_rows(table) and table.widths[0] < table.widths[-1]:
         table = table[1:]
     heading, body = margins.split_heading(table, header)
     width, above = int(body.widths[0]), heading.words(-1) if len(heading) else []

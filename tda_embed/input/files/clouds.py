@@ -18,7 +18,7 @@ _SUMMARY_NAMES = frozenset({"total", "grand total", "sum", "mean", "average", "m
 
 def text_points(table: Table, stated: margins.Stated, columns: choice.Columns | None) -> Points:
     header, body = without_header(table.without_margin(), stated.header, columns)
-    width = max(int(np.bincount(body.widths).argmax()), len(header or ()))
+    width = max(int(np.bincount(body.sampled().widths).argmax()), len(header or ()))
     labelled = stated.label_column
     if header is not None and len(header) == width - 1:  # as R writes a table
         if labelled is None and columns is None:
@@ -88,6 +88,8 @@ def _require_cells(body: Table, names: list[str], places: list[int], labels: lis
             f"The header names {len(names)} columns, and {names[max(places)][:40]!r} has no values. "
             "Choose the coordinates with columns=."
         )
+    if body.widths.min() > max(places) and body.widths.max() <= len(names):
+        return
     for row in np.flatnonzero((body.widths <= max(places)) | (body.widths > len(names)))[:1].tolist():
         margins.refuse_width(body, row, len(names), labels)
 

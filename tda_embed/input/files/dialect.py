@@ -19,7 +19,7 @@ _NUMBER = re.compile(NUMBER)
 _SEVERAL_NUMBERS = re.compile(r"[-+\d.eE]+(?:[,;|\t ]+[-+\d.eE]+)+")
 _SPACED_THOUSANDS = re.compile(r"\t-?\d{1,3} \d{3}\b")
 _QUOTED_SEPARATOR = "\x1f"
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 12, 400
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 24, 400
 
 
 class Dialect(NamedTuple):
@@ -95,14 +95,13 @@ class Dialect(NamedTuple):
 _DIALECTS = [Dialect(separator, decimal) for decimal in ".," for separator in "\t;,| "]
 
 
-def find_dialect(blocks: list[Strings], decimal: str | None) -> Dialect:
+def find_dialect(block: Strings, decimal: str | None) -> Dialect:
     """The one that turns most lines into numbers. `csv.Sniffer` wants equal rows, which triangles lack."""
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
-    lines = []
-    for block in {id(block): block for block in (blocks[0], blocks[len(blocks) // 2], blocks[-1])}.values():
-        places = np.unique(np.linspace(0, len(block) - 1, _SAMPLE_LINES).astype(int))
-        lines += pc.utf8_slice_codeunits(take(block, places), 0, _SAMPLE_CHARACTERS).to_pylist()
+    filled = np.flatnonzero(to_numpy(pc.binary_length(block), np.int32))
+    places = filled[np.unique(np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE_LINES)).astype(int))]
+    lines = pc.utf8_slice_codeunits(take(block, places), 0, _SAMPLE_CHARACTERS).to_pylist()
     text, sample = "\n".join(lines), joined_lines(lines)
     candidates = [
         dialect

@@ -18,11 +18,12 @@ from tda_embed.input.files.text import to_numpy
 from tda_embed.input.precision import DOUBLE, SINGLE, Precision
 
 # Fewer cells show no more digits than all do, so judging a sample errs to the safe side.
-_SAMPLE_CELLS, _LEAST_ROWS = 6000, 16
+_SAMPLE_CELLS, _LEAST_ROWS = 4000, 16
 _STRETCHES, _LEAST_STRETCH = 16, 16
 # A few short values, such as the heights 0 and 2.5 of two circles, are taken as exact.
 _VALUES_IN_A_COLUMN, _VALUES_IN_A_STRETCH = 3, 6
 _DIGITS = r"^[^.eE]*(?P<mark>\.?)(?P<decimals>[0-9]*)[eE]?(?P<exponent>.*)"
+_HALF_UNITS = np.array([float(f"5e{place - 1}") for place in range(-300, 301)])
 
 
 class _Printed(NamedTuple):
@@ -58,9 +59,10 @@ def coordinate_precision(body: Table, columns: list[int], values: Floats, decima
     """Of these columns. The errors are averaged so that, times √dimension, they bound a point's."""
 
     def cells(rows: Integers) -> Integers:
-        return (body.starts[rows, None] + np.sort(columns)).ravel()
+        places: Integers = body.starts[rows, None] + np.sort(columns)
+        return places.ravel()
 
-    return _precision(body, values, cells, max(largest_finite(values), -values.min()), decimal_stated)
+    return _precision(body, values, cells, max(largest_finite(values), -float(values.min())), decimal_stated)
 
 
 def _precision(
@@ -160,8 +162,7 @@ def _median(values: Floats, counted: Booleans) -> Floats:
 
 
 def _half_unit(places: Floats) -> Floats:
-    """Through text, so that it is the very number that 5e-7 is."""
-    return np.array([float(f"5e{place - 1:.0f}") for place in np.clip(places, -300, 300).ravel().tolist()])
+    return np.asarray(_HALF_UNITS[np.clip(places, -300, 300).astype(int) + 300])
 
 
 def _could_be_single(printed: _Printed) -> bool:

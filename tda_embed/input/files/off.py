@@ -2,24 +2,21 @@
 
 import re
 
-import pyarrow.compute as pc
-
 from tda_embed.errors import InputError
 from tda_embed.input.files import margins
 from tda_embed.input.files.table import Table
-from tda_embed.input.files.text import Strings
 
 # The prefixes add texture, colour or a normal after each vertex, a homogeneous coordinate, and a dimension.
 _KEYWORD = r"\s*((?:ST)?C?N?)(4?)(n?)OFF(?:\s|#|$)"
 
 
-def looks_like_off(lines: list[Strings]) -> bool:
-    first = pc.utf8_slice_codeunits(lines[0][:100], 0, 80).to_pylist() if lines else []
-    return bool(re.match(_KEYWORD, next((line for line in first if line.strip()[:1] not in "#"), "")))
+def looks_like_off(start: bytes) -> bool:
+    lines = (line.decode(errors="replace") for line in start[:10_000].splitlines())
+    return bool(re.match(_KEYWORD, next((line for line in lines if line.strip()[:1] not in "#"), "")))
 
 
-def without_comments(lines: list[Strings]) -> list[Strings]:
-    return [pc.replace_substring_regex(block, "#.*", "") for block in lines]
+def without_comments(text: bytes) -> bytes:
+    return re.sub(rb"#[^\r\n]*", b"", text)
 
 
 def vertices(table: Table) -> Table:

@@ -10,10 +10,13 @@ from tda_embed.input.distances import Distances
 from tda_embed.input.files.margins import Stated
 from tda_embed.input.files.matrices import text_matrix
 from tda_embed.input.files.table import Table
-from tda_embed.input.files.text import Strings, joined_lines
 
 NAME_WIDTH = 10
 _ENDS_IN_A_DISTANCE = re.compile(r"\s\S*\d\.\d*$")
+
+
+def may_be_phylip(start: bytes) -> bool:
+    return re.match(rb"(\s*#[^\r\n]*[\r\n])*\s*\d+[ \t,;|]*[\r\n]", start[:10_000]) is not None
 
 
 def looks_like_phylip(table: Table) -> bool:
@@ -23,7 +26,7 @@ def looks_like_phylip(table: Table) -> bool:
     return bool(np.isnan(table.values(1)[0]) or (table.widths[1] != 2 and _by_point(table) is not None))
 
 
-def phylip_matrix(table: Table, lines: list[Strings], stated: Stated) -> Distances:
+def phylip_matrix(table: Table, text: list[bytes], stated: Stated) -> Distances:
     """In the relaxed form a name is one word. In the strict form it is ten characters."""
     size = _declared_size(table)
     if size is None:
@@ -38,7 +41,7 @@ def phylip_matrix(table: Table, lines: list[Strings], stated: Stated) -> Distanc
             return text_matrix(rows, None, stated)
         except InputError as error:
             complaint = error
-    if (rows := _by_point(_with_fixed_width_names(table, lines))) is None:
+    if not text or (rows := _by_point(_with_fixed_width_names(table, text))) is None:
         raise complaint
     return text_matrix(rows, None, stated)
 
@@ -64,12 +67,12 @@ def _by_point(table: Table) -> Table | None:
     return None
 
 
-def _with_fixed_width_names(table: Table, lines: list[Strings]) -> Table:
+def _with_fixed_width_names(table: Table, text: list[bytes]) -> Table:
     """With each name in quotes, since it may include spaces or touch the first number."""
-    table.require_words(sum(len(block) + block.nbytes // 20 for block in lines))
-    texts = [line for block in lines for line in block.to_pylist()]
+    table.require_words(int(table.lines[-1]) + sum(map(len, text)) // 20)
+    texts = [line.decode() for block in text for line in block.splitlines()]
     for number in table.lines[np.isnan(table.grid(1)[:, 0])].tolist():
         name, rest = texts[number - 1][:NAME_WIDTH].replace('"', '""'), texts[number - 1][NAME_WIDTH:]
         if not _ENDS_IN_A_DISTANCE.search(name):
             texts[number - 1] = f'"{name}" {rest}'
-    return Table.of([joined_lines(texts)], ".", table.budget)
+    return Table.of(["\n".join(texts).encode()], ".", table.budget)

@@ -1,8 +1,10 @@
 """A text file as rows of cells."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import NoReturn
 
 import numpy as np
@@ -11,8 +13,8 @@ import pyarrow.compute as pc
 
 from tda_embed.arrays import Booleans, Floats, Integers
 from tda_embed.errors import InputError
-from tda_embed.input.files.dialect import Dialect, find_dialect
-from tda_embed.input.files.text import ADVICE, Strings, take, to_numpy
+from tda_embed.input.files.dialect import NUMBER, Dialect, find_dialect
+from tda_embed.input.files.text import ADVICE, Strings, lines_of, take, to_numpy
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import task
 from tda_embed.runtime.workers import in_threads
@@ -47,49 +49,59 @@ class Table:
     comment: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, lines: list[Strings], decimal: str | None, budget: Budget) -> "Table":
-        """The lines that are neither blank nor comments."""
-        if not lines:
-            raise InputError("The file is empty, and so has no points.")
-        dialect, held = find_dialect(lines, decimal), sum(block.nbytes for block in lines)
-        for block in lines:
-            if held + 16 * block.nbytes > budget.limit:  # one line may hold a whole triangle
-                cells = pc.sum(pc.count_substring(block, dialect.separator)).as_py() + len(block)
-                budget.require(held + 2 * block.nbytes + 16 * cells, "Reading the text", ADVICE)
+    def of(cls, text: Iterable[bytes], decimal: str | None, budget: Budget) -> "Table":
+        """The lines that are neither blank nor comments. The first block of text settles the dialect."""
+        text = iter(text)
+        first = next(text, b"")
+        budget.require(_bytes_to_split(first), "Reading the text", ADVICE)
+        dialect, held = find_dialect(lines_of(first), decimal), 0
 
-        def split(block: Strings) -> tuple[Strings, Integers, Integers]:
-            rows, cells = dialect.split(block)
+        def split(block: bytes) -> tuple[Strings, Integers, Integers]:
+            """The cells, where each line's end, and the lines that may be blank or comments."""
+            if held + 150 * len(block) > budget.limit:
+                budget.require(held + _bytes_to_split(block), "Reading the text", ADVICE)
+            rows, cells = dialect.split(lines_of(block))
             offsets = to_numpy(rows.offsets, np.int32)
             characters = np.frombuffer(cells.buffers()[1], np.int32)[cells.offset :][offsets]
-            return cells, offsets, np.flatnonzero(characters[1:] == characters[:-1])
+            aside = characters[1:] == characters[:-1]
+            if b"#" in block:
+                aside |= to_numpy(
+                    pc.cast(pc.starts_with(take(cells, offsets[:-1]), "#"), pa.uint8()), np.bool_
+                )
+            return cells, offsets[1:], np.flatnonzero(aside)
 
-        blocks, firsts, blank = [], [0], []
-        budget.require(held := held + _BYTES_PER_ROW * sum(map(len, lines)), "Reading the text", ADVICE)
-        bounds, row = np.zeros(sum(map(len, lines)) + 1, np.int64), 0
-        with task("Reading", len(lines)) as advance:
-            for cells, offsets, empty in in_threads(split, lines):
-                held += cells.nbytes + _BYTES_PER_CELL * len(cells)
+        blocks, firsts, ends, asides, count = [], [0], [np.zeros(1, np.int64)], [], 0
+        with task("Reading") as advance:
+            for cells, offsets, aside in in_threads(split, chain([first], text)):
+                held += (
+                    cells.get_total_buffer_size()
+                    + _BYTES_PER_CELL * len(cells)
+                    + _BYTES_PER_ROW * len(offsets)
+                )
                 budget.require(held, "Reading the text", ADVICE)
-                np.add(offsets, np.int64(firsts[-1]), out=bounds[row : row + len(offsets)])
                 blocks.append(cells)
+                ends.append(offsets + np.int64(firsts[-1]))
                 firsts.append(firsts[-1] + len(cells))
-                blank.append(empty + row)
-                row += len(offsets) - 1
+                asides.append(aside + count)
+                count += len(offsets)
                 advance()
-        starts, numbers = bounds[:-1], np.arange(1, len(bounds))
-        table = cls(dialect, blocks, np.array(firsts), starts, bounds[1:], numbers, starts, budget.less(held))
-        return table._without_asides(np.concatenate(blank))
+        bounds, lines = np.concatenate(ends), np.arange(1, count + 1)
+        table = cls(
+            dialect, blocks, np.array(firsts), bounds[:-1], bounds[1:], lines, bounds[:-1], budget.less(held)
+        )
+        return table._without_asides(np.concatenate(asides))
 
-    def _without_asides(self, blank: Integers) -> "Table":
-        kept, comments = np.ones(len(self), bool), {}
-        kept[blank] = False
-        if any(b"#" in bytes(block.buffers()[2] or b"") for block in self.blocks):
-            marked = pc.cast(pc.starts_with(self.cells_at(self.starts), "#"), pa.uint8())
-            for row in np.flatnonzero(to_numpy(marked, np.uint8)).tolist():
-                words, rest = self.words(row), self.values(row)[1:]
-                # "#3" followed by numbers is a labelled row, and dropping it would lose a point.
-                if 2 * np.count_nonzero(rest == rest) < max(len(rest), 1) or words[0].split()[0] == "#":
-                    kept[row], comments[row] = False, words
+    def _without_asides(self, asides: Integers) -> "Table":
+        kept = np.ones(len(self), bool)
+        comments: dict[int, list[str]] = {}
+        kept[asides] = False
+        for row in asides[np.array(self[asides].column(), object) != ""].tolist():
+            words = self.words(row)
+            numbers = sum(bool(re.match(NUMBER, word.replace(",", "."))) for word in words[1:])
+            # "#3" followed by numbers is a labelled row, and dropping it would lose a point.
+            kept[row] = 2 * numbers >= max(len(words) - 1, 1) and words[0].split()[0] != "#"
+            if not kept[row] and len(comments) < 1000:
+                comments[row] = words
         if not kept.any():
             raise InputError("The file has no numbers, and so no points.")
         first, *others = comments.get(int(kept.argmax()) - 1, ["#"])
@@ -122,7 +134,9 @@ class Table:
 
     def sampled(self) -> "Table":
         """A few rows from all over, by which to judge what a column holds."""
-        count = min(len(self), int(np.clip(_SAMPLE_CELLS // max(self.widths[-1], 1), *_SAMPLE_ROWS)))
+        count = min(
+            len(self), int(np.clip(_SAMPLE_CELLS // max(self.stops[-1] - self.starts[-1], 1), *_SAMPLE_ROWS))
+        )
         return self[np.linspace(0, len(self) - 1, count).astype(int)]
 
     def cells_at(self, places: Integers) -> Strings:
@@ -171,10 +185,15 @@ class Table:
 
     def numbers(self, labels: Sequence[str] | None = None) -> Floats:
         """The numbers of all rows, end to end. Every cell must be one."""
-        values, filled = np.empty(int(self.widths.sum())), 0
-        for part in in_threads(lambda block: self._numbers_in(block, labels), range(len(self.blocks))):
-            values[filled : filled + len(part)] = part
-            filled += len(part)
+        # The cells of the rows up to the start of each block, which tell where its numbers go.
+        rows, running = np.searchsorted(self.stops, self.firsts, "right"), np.cumsum(self.widths)
+        begun = np.maximum(self.firsts - self.starts.take(rows, mode="clip"), 0) * (rows < len(self))
+        places, values = np.where(rows, running.take(rows - 1), 0) + begun, np.empty(running[-1])
+
+        def convert(block: int) -> None:
+            values[places[block] : places[block + 1]] = self._numbers_in(block, labels)
+
+        list(in_threads(convert, range(len(self.blocks))))
         return values
 
     def require_words(self, count: int) -> None:
@@ -225,6 +244,16 @@ class Table:
             f"{place}: {word[:40]!r} is not a number. Write plain numbers such as "
             f"-1234{self.dialect.decimal}5, with no units or thousands separators."
         )
+
+
+def _bytes_to_split(text: bytes) -> int:
+    """One line may hold a whole triangle."""
+    codes = np.frombuffer(text, np.uint8)
+    marks = sum(
+        np.count_nonzero(piece <= ord(",")) + np.count_nonzero(piece >= ord(";"))
+        for piece in np.array_split(codes, 1 + len(codes) // 2**20)
+    )
+    return 5 * len(text) + 24 * int(marks)
 
 
 def _ranges(starts: Integers, stops: Integers) -> Integers:

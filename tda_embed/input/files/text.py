@@ -1,13 +1,13 @@
-"""From a file to its lines. xopen decompresses, Beautiful Soup decodes, and Arrow finds the line ends."""
+"""From a file to its lines. xopen decompresses it, and Beautiful Soup decodes it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 from xopen import xopen
 
@@ -15,15 +15,12 @@ from tda_embed.errors import BudgetError, InputError
 from tda_embed.input.files.binary import blaming_the_file
 from tda_embed.input.files.formats import STANDARD_INPUT
 from tda_embed.runtime.budget import Budget
-from tda_embed.runtime.workers import in_threads
 
 Strings = Any  # an Arrow array of strings
 
 ADVICE = "Save it as .npy, which is read a row at a time"
-_NOT_TEXT = "The file is not text. Save it as UTF-8 or, if it is binary, name its format with format=."
-_BLOCK_BYTES = 2**21
-_COPIES = 3  # the lines, the cells and the numbers
-_COPIES_TO_DECODE = 8
+_BLOCK_BYTES = (2**15, 2**20)
+_COPIES, _COPIES_TO_DECODE = 1.5, 8
 
 
 @contextmanager
@@ -35,25 +32,14 @@ def releasing_memory() -> Iterator[None]:
         pa.default_memory_pool().release_unused()
 
 
-def read_lines(path: Path, budget: Budget) -> list[Strings]:
-    """The lines of the file, in blocks."""
+def read_text(path: Path, budget: Budget) -> Iterator[bytes]:
+    """Whole lines of UTF-8, in blocks so small that those under way take little of the budget."""
     piped = str(path) == STANDARD_INPUT
     budget.require(0 if piped else _COPIES * path.stat().st_size, "Reading the text", ADVICE)
-    blocks, size = [], 0
-    with xopen(STANDARD_INPUT if piped else path, "rb", threads=0) as file:
-        for block in in_threads(lines_of, _whole_lines(file, budget)):
-            blocks.append(block)
-            size += block.nbytes
-            budget.require(_COPIES * size, "Reading the text", ADVICE)
-    return blocks
-
-
-def _whole_lines(file: BinaryIO, budget: Budget) -> Iterator[bytes]:
-    """Blocks of UTF-8, small enough that those under way are a small part of the budget."""
-    block_bytes, most = int(np.clip(budget.limit / 500, 2**12, _BLOCK_BYTES)), int(min(budget.limit, 2**33))
-    with blaming_the_file("text"):
-        while block := file.read(block_bytes) + file.readline(most // _COPIES):
-            budget.require(_COPIES * len(block), "Reading the text", ADVICE)
+    size, most = int(np.clip(budget.limit / 1000, *_BLOCK_BYTES)), int(np.clip(budget.limit, 1, 2**33))
+    with xopen(STANDARD_INPUT if piped else path, "rb", threads=0) as file, blaming_the_file("text"):
+        while block := file.read(size) + file.readline(most // 4 + 1):
+            budget.require(4 * len(block), "Reading the text", ADVICE)
             if block.isascii():
                 yield block
                 continue
@@ -61,7 +47,7 @@ def _whole_lines(file: BinaryIO, budget: Budget) -> Iterator[bytes]:
             budget.require(_COPIES_TO_DECODE * len(block), "Decoding the text", ADVICE)
             block, start = _decoded(block).encode(), 0
             while start < len(block):
-                stop = block.find(b"\n", start + block_bytes) + 1 or len(block)
+                stop = block.find(b"\n", start + size) + 1 or len(block)
                 yield block[start:stop]
                 start = stop
 
@@ -69,25 +55,24 @@ def _whole_lines(file: BinaryIO, budget: Budget) -> Iterator[bytes]:
 def _decoded(content: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    # It goes by a byte-order mark, or else takes the first of these that fits.
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
 
 def lines_of(text: bytes) -> Strings:
-    """Read as a table of one column, since its delimiter occurs in no text."""
-    if b"\0" in text or b"\1" in text:
-        raise InputError(_NOT_TEXT)
-    if len(text) >= 2**31 - 1:
-        raise BudgetError(f"A line is longer than the limit of 2 GB. {ADVICE}.")
-    try:
-        table = pa.csv.read_csv(
-            pa.py_buffer(text),
-            pa.csv.ReadOptions(column_names=["line"], block_size=len(text) + 1, use_threads=False),
-            pa.csv.ParseOptions(delimiter="\1", quote_char=False, ignore_empty_lines=False),
-            pa.csv.ConvertOptions(column_types={"line": pa.string()}, check_utf8=False),
+    if b"\0" in text:
+        raise InputError(
+            "The file is not text. Save it as UTF-8 or, if it is binary, name its format with format=."
         )
-    except pa.ArrowInvalid as error:
-        raise InputError(_NOT_TEXT) from error
-    return table["line"].chunk(0) if table["line"].num_chunks == 1 else table["line"].combine_chunks()
+    if len(text) >= 2**31:
+        raise BudgetError(f"A line is longer than the limit of 2 GB. {ADVICE}.")
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8)[:-1] == ord("\n")) + 1
+    offsets = np.concatenate([[0], ends, [len(text)]], dtype=np.int32)
+    return pc.ascii_rtrim(
+        pa.StringArray.from_buffers(len(ends) + 1, pa.py_buffer(offsets), pa.py_buffer(text)), "\n"
+    )
 
 
 def joined_lines(lines: list[str]) -> Strings:
