@@ -80,7 +80,8 @@ def _reduce_coboundaries(
     columns = supervised(
         "Transposing", len(above), _transpose, above.facets, len(layer), long=len(above) > 5e6
     )
-    return reduce(Columns(*columns, above.radii), creators, field, budget)
+    held = layer.nbytes + above.nbytes + sum(array.nbytes for array in columns)
+    return reduce(Columns(*columns, above.radii), creators, field, budget.less(held))
 
 
 def _paired(

@@ -21,6 +21,7 @@ from tda_embed.runtime.compiled import kernel
 from tda_embed.runtime.workers import supervised
 
 _UNLIMITED = Budget(inf)
+_BYTES_PER_TERM = 40  # of a combination or of the heap, while their arrays grow
 _LARGEST_COEFFICIENT = 2**31 - 1  # so that a product and a sum fit in 64 bits
 
 
@@ -52,7 +53,7 @@ class Reduction:
 def reduce(matrix: Columns, order: Integers, field: int, budget: Budget = _UNLIMITED) -> Reduction:
     """Clear each column's pivot with earlier columns, until the pivot is new or the column is zero."""
     order = np.ascontiguousarray(order, np.int64)
-    limits = (float(budget.effort), budget.limit / 32)
+    limits = (float(budget.effort), budget.limit / _BYTES_PER_TERM)
 
     def run(routine: Callable[..., Any], values: Integers, long: bool) -> Reduction:
         arrays = (matrix.starts, matrix.rows, values, matrix.keys, order, field, limits)
@@ -144,7 +145,7 @@ def _reduce(
             source, factor = place, 1
             while not control[1]:
                 additions += term_starts[source + 1] - term_starts[source]
-                if additions > limits[0] or used > limits[1]:
+                if additions > limits[0] or used + len(heap) > limits[1]:
                     raise MemoryError
                 for term in range(term_starts[source], term_starts[source + 1]):
                     other, weight = terms[term, 0], _normal(factor * terms[term, 1], field)

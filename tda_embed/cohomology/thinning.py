@@ -39,7 +39,8 @@ def reduce_thinned(
             return top, reduction
         np.maximum(covered, needed, out=covered)
         pieces = chain([(top.facets, top.last, top.radii)], chosen(first_pass=False))
-        top = joined(pieces, layer, 2 * len(top), filtered.require_top)
+        # The array doubles as it grows, beside the earlier top and its reduction.
+        top = joined(pieces, layer, 2 * len(top), lambda count: filtered.require_top(3 * count // 2))
 
 
 def _horizons(reduction: Reduction, layer: Layer, top: Layer) -> Floats:

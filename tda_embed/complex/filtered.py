@@ -15,6 +15,7 @@ from tda_embed.runtime.progress import task
 
 ADVICE = "Lower max_degree, the radius or the number of landmarks"
 _KEPT_BYTES = 3e5
+_OVERHEAD = 1.2  # pieces under way, and what the allocator keeps of them
 TREE_BYTES = 200  # per simplex of GUDHI's tree, with our own list beside it
 _PROBES = 1000
 _TRIAL_CLIQUES = 40_000
@@ -136,7 +137,7 @@ class FilteredComplex:
         # Per simplex: its facets, their transposed copy, and the arrays of the reduction.
         stored = [*sizes[:-1], top_share * sizes[-1]]
         needed = sum(size * (12 * (dimension + 1) + 24) for dimension, size in enumerate(stored))
-        needed += 80 * sum(sizes[:-1])
+        needed = _OVERHEAD * (needed + 80 * sum(sizes[:-1]))
         self.graph.budget.require(needed, f"A complex of about {sum(sizes):.2g} simplices", ADVICE)
         if max(stored) >= 2**31:
             raise BudgetError(

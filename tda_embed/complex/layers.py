@@ -11,9 +11,10 @@ from tda_embed.arrays import Floats, Integers
 from tda_embed.complex.cliques import list_children
 from tda_embed.complex.graph import Graph
 from tda_embed.runtime.progress import task
-from tda_embed.runtime.workers import in_threads
+from tda_embed.runtime.workers import MOST_UNDER_WAY, in_threads
 
-_CANDIDATES_PER_PIECE = 150_000
+_CANDIDATES_PER_PIECE = (2_000, 150_000)
+_SHARE_UNDER_WAY = 0.05  # of the budget, for pieces that are listed and not yet taken
 
 # Some simplices of a layer: their facets, last vertices and radii.
 Piece = tuple[Integers, Integers, Floats]
@@ -56,7 +57,9 @@ def children(layer: Layer, graph: Graph, cech: bool) -> Iterator[Piece]:
     parents, width = layer.facets[:, -1], layer.facets.shape[1] + 1
     child_starts = np.append(0, np.cumsum(np.bincount(parents, minlength=len(layer.below or ()))))
     candidates = np.append(0, np.cumsum(child_starts[parents + 1] - np.arange(1, len(layer) + 1)))
-    cuts = np.searchsorted(candidates, np.arange(0, candidates[-1] + 1, _CANDIDATES_PER_PIECE)).tolist()
+    affordable = graph.budget.limit * _SHARE_UNDER_WAY / (MOST_UNDER_WAY * (4 * width + 12))
+    per_piece = int(np.clip(affordable, *_CANDIDATES_PER_PIECE))
+    cuts = np.searchsorted(candidates, np.arange(0, candidates[-1] + 1, per_piece)).tolist()
     arrays = (layer.vertices, layer.facets, layer.last, layer.radii, child_starts)
     edges = (graph.starts, graph.edges[:, 1].copy(), graph.lengths**2)
 

@@ -73,6 +73,7 @@ def refuse_measurements(words: Sequence[str], names: Sequence[str], place: int) 
     if place == 0:
         found = [word for word in found if re.search(r"\d[.,]\d|^[−–]", word)]
     if 3 * len(found) > len(words):
+        found.sort(key=lambda word: word.lstrip("-").replace(".", "").isdecimal())
         raise InputError(
             f"Column {names[place][:40]!r} holds text such as {found[0]!r}, which is not a number. "
             "Write plain numbers, with no units or thousands separators, or choose the coordinates "

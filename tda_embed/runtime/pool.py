@@ -13,7 +13,7 @@ from tda_embed.runtime.progress import showing, task
 
 Result = TypeVar("Result")
 
-_LEAST_SHARE = 300e6  # with less to work in, a worker would mostly refuse
+_LEAST_SHARE = 150e6  # with less to work in, a worker would mostly refuse
 _COPIES_IN_TRANSIT = 6  # of an input: queued, pickled and unpickled, on the way out and back
 
 

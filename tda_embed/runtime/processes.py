@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 # A Python process with numpy, scipy, numba and scikit-learn loaded, and joblib's helper beside it.
 WORKER_BYTES = 250e6
 _POLL_SECONDS = 0.01
-_GROWTH_BETWEEN_POLLS = 50e6
+_UNSEEN_BYTES = 80e6  # joblib's helper, and the growth between two polls
 _PR_SET_PDEATHSIG = 1
 
 # A worker is kept for a minute, so that the next call need not import its library again.
@@ -46,7 +46,7 @@ def in_worker(label: str, budget: Budget, advice: str, call: Callable[[], Result
         future = pool.submit(call)
         with task(label) as advance:
             while not wait([future], timeout=_POLL_SECONDS).done:
-                used = worker.memory_info().rss + _GROWTH_BETWEEN_POLLS
+                used = worker.memory_info().rss + _UNSEEN_BYTES
                 budget.require(used, f"{label} was stopped, as it", advice)
                 advance()
         result: Result = future.result()

@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 
 # Follows CPU affinity and NUMBA_NUM_THREADS, which joblib lowers inside its workers.
 THREADS: int = numba.config.NUMBA_NUM_THREADS
+MOST_UNDER_WAY = 4 * THREADS + 1
 
 
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -30,7 +31,7 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         running: deque[Future[Result]] = deque()
         for item in items:  # only a few ahead, so that results do not pile up behind a slow reader
             running.append(pool.submit(function, item))
-            if len(running) > 4 * THREADS:
+            if len(running) >= MOST_UNDER_WAY:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -118,6 +118,8 @@ def test_sparse(write):
     ("text", "options", "message"),
     [
         ("", {}, "no points"),
+        ("#DIV/0!,1.5,2.5\n1.5,0,1\n2.5,1,0\n", {}, "bad first cell"),
+        (",a,b\na,0,1\nb,1,0\nTotal,1,1\n", {}, "'Total' names a row or a column"),
         ("a,b\nc,d\n", {}, "No row has numbers"),
         (",a,b,c\na,0,1,2\nb,1,0,NA\nc,2,1,0\n", {}, r"Line 3, column 4 \(row 'b'\): a value is missing"),
         ("0,1,2\n1,,1\n2,1,0\n", {}, "Line 2, column 2: a value is missing"),
@@ -193,6 +195,7 @@ def test_points(layout, cloud, write):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("0.5,1\n#N/A,#N/A\n1.5,2\n", "Line 2, column 1"),
         ("0.5,NA\n1.5,2.5\n", "Line 1, column 2"),
         ("NA,NA\n1.5,2.5\n", "Line 1, column 1"),
         ("x,y,z\n0.5,1,\n1.5,2,\n", "'z' has no values"),

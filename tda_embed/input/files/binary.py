@@ -10,13 +10,12 @@ from zipfile import ZipFile
 import numpy as np
 
 from tda_embed.errors import BudgetError, InputError
+from tda_embed.input.files import matlab
 from tda_embed.input.numeric import real_array
 from tda_embed.runtime.budget import Budget
 
 DIPHA_MAGIC, DIPHA_DISTANCES = 8067171840, 7
 LARGEST_LOADED = 5 * 10**8  # bytes; a larger file stays on disk
-
-_MATLAB_NUMBERS = ("double", "single", "int", "uint", "sparse")
 
 
 def read_array(path: Path, format: str, variable: str | None, budget: Budget) -> Any:
@@ -104,21 +103,12 @@ def _from_npz(path: Path, variable: str | None, budget: Budget) -> Any:
 
 
 def _from_matlab(path: Path, variable: str | None, budget: Budget) -> Any:
-    from scipy.io import loadmat, matlab, whosmat
-
-    with path.open("rb") as file:
-        if matlab.matfile_version(file)[0] == 2:
-            raise InputError("MATLAB's v7.3 format is not read. Save the file with the option -v7.")
-        found = {
-            name: (shape, sort) for name, shape, sort in whosmat(file) if sort.startswith(_MATLAB_NUMBERS)
-        }
-        arrays = [name for name, (shape, _) in found.items() if prod(shape) > 1]
-        name = _chosen(arrays if arrays and variable is None else list(found), variable)
-        shape, sort = found[name]
-        needed = 16 * prod(shape) if sort != "sparse" else 16 * shape[-1] + 20 * path.stat().st_size
-        budget.require(needed, f"Unpacking {path.name}", "Save it as .npy")
-        array = loadmat(file, variable_names=[name])[name]
-    return _checked_sparse(array) if sort == "sparse" else real_array(array)
+    shapes = matlab.variables(path)
+    arrays = [name for name, shape in shapes.items() if prod(shape) > 1]
+    array = matlab.load(
+        path, _chosen(arrays if arrays and variable is None else list(shapes), variable), budget
+    )
+    return real_array(array) if isinstance(array, np.ndarray) else _checked_sparse(array)
 
 
 def _checked_sparse(matrix: Any) -> Any:

@@ -84,8 +84,7 @@ def _may_be_names(body: Table) -> bool:
         below.min(axis=0, where=finite, initial=1e300),
         below.max(axis=0, where=finite, initial=-1e300),
     )
-    with np.errstate(over="ignore"):
-        outside = (first > high + (high - low)) | (first < low - (high - low))
+    outside = (first > high + (high - low)) | (first < low - (high - low))
     return len(below) >= _FEWEST_TO_COMPARE and bool(outside.all())
 
 

@@ -30,6 +30,7 @@ def text_matrix(table: Table, format: str | None, stated: margins.Stated) -> Dis
     if not kept.any():
         raise InputError("The file has labels but no distances.")
     body, row_names = body[kept], rows and [name for name, keep in zip(rows, kept, strict=True) if keep]
+    _require_matching_names(body, rows, columns)
     shape = _shape(body, layout, row_names)
     values = body.numbers(row_names)
     precision = distance_precision(body, values, bool(stated.decimal)).overridden(stated.rounding)
@@ -94,6 +95,16 @@ def _around_the_diagonal(body: Table, rows: Names, columns: Names, stated: margi
     entries[~np.eye(size, dtype=bool)] = values
     precision = distance_precision(halves, values, bool(stated.decimal)).overridden(stated.rounding)
     return _square(entries, precision, rows, columns)
+
+
+def _require_matching_names(body: Table, rows: Names, columns: Names) -> None:
+    """Name the row of totals or the column of notes that keeps a labelled matrix from being square."""
+    if rows and columns and (body.widths == body.widths[0]).all() and len(body) != body.widths[0]:
+        extra = sorted({*rows} ^ {*columns[-body.widths[0] :]})
+        if 0 < len(extra) < min(4, len(rows)):
+            raise InputError(
+                f"The matrix is not square: {extra[0][:40]!r} names a row or a column, but not both."
+            )
 
 
 def _shape(body: Table, layout: str | None, labels: Names) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tda_embed.errors import InputError
+from tda_embed.input.columns import names_the_rows
 from tda_embed.input.files import margins
 from tda_embed.input.files.table import MISSING, Table
 
@@ -50,12 +51,9 @@ def _starts_with_numbered_columns(body: Table) -> bool:
     entries = np.append(distances.values(0), distances.values(-1))
     numbered = margins.are_identifiers(names)
     unlike_the_rest = numbered and margins.has_fractions(entries)
+    too_large = names.min() > 2 * np.fmax.reduce(entries, initial=0)
     if margins.has_empty_corner(body):
-        if (
-            unlike_the_rest
-            or margins.holds_words(body)
-            or names.min() > 2 * np.fmax.reduce(entries, initial=0)
-        ):
+        if unlike_the_rest or too_large or margins.holds_words(body):
             return True
         if has_blank_diagonal(body):
             return numbered and margins.ask_header(body, "a row of distances")
@@ -68,7 +66,10 @@ def _starts_with_numbered_columns(body: Table) -> bool:
     if corner.lower() in MISSING or len(np.unique(names)) < len(names) or np.isnan(names).any():
         return False
     if np.isnan(first_row[0]) and not margins.holds_words(body[1:]):
-        return numbered or set(body.words(0)[1:]) == set(body[1:].column())
+        # By symmetry, a first row of distances equals the first column too.
+        if numbered or too_large or names_the_rows(corner):
+            return True
+        margins.ask_header(body, "a row of distances with a bad first cell")
     if len(body) == len(names) > 4 and unlike_the_rest and (body.widths == len(body)).all():
         margins.ask_header(body, "a row of distances")
     # One row more than a square has. A triangle's rows differ in length, so it cannot pass.

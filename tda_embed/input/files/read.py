@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from tda_embed import options
 from tda_embed.errors import InputError
 from tda_embed.input.columns import Columns
@@ -124,7 +126,8 @@ def _reading(
     try:
         if str(path) != STANDARD_INPUT and Path(path).stat() and Path(path).is_dir():
             raise InputError("This is a directory, not a file.")
-        with budget.in_force():
+        # Absurd numbers may overflow before they are refused.
+        with budget.in_force(), np.errstate(over="ignore", invalid="ignore"):
             yield Path(path), budget
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}.") from error

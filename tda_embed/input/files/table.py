@@ -20,6 +20,7 @@ from tda_embed.runtime.progress import task
 from tda_embed.runtime.workers import in_threads
 
 MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "?", "-", "--", "–", "—"})
+_SPREADSHEET_ERRORS = frozenset({"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"})
 
 _BYTES_PER_CELL = 20  # its number, a copy in another order, and masks
 _BYTES_PER_ROW = 100
@@ -95,11 +96,13 @@ class Table:
         kept = np.ones(len(self), bool)
         comments: dict[int, list[str]] = {}
         kept[asides] = False
+        usual_width = self.widths[kept.argmax()]
         for row in asides[np.array(self[asides].column(), object) != ""].tolist():
             words = self.words(row)
             numbers = sum(bool(re.match(NUMBER, word.replace(",", "."))) for word in words[1:])
             # "#3" followed by numbers is a labelled row, and dropping it would lose a point.
-            kept[row] = 2 * numbers >= max(len(words) - 1, 1) and words[0].split()[0] != "#"
+            like_a_row = 2 * numbers >= max(len(words) - 1, 1) or (numbers and len(words) == usual_width)
+            kept[row] = (like_a_row and words[0].split()[0] != "#") or words[0] in _SPREADSHEET_ERRORS
             if not kept[row] and len(comments) < 1000:
                 comments[row] = words
         if not kept.any():
