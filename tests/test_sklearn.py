@@ -97,3 +97,10 @@ def test_diagrams_go_straight_into_persim_and_gudhi():
     assert (
         make_pipeline(DiagramSelector(use=True), Landscape()).fit_transform([first, second]).any(axis=1).all()
     )
+
+
+def test_transform_leaves_the_estimator_as_it_was():
+    estimator = CertifiedCohomology(reach=1, covering_radius=0.5).fit(MATRICES[:2])
+    before = dict(vars(estimator))
+    assert estimator.transform(MATRICES[:1]).tolist() == [[1, 1, 0]]
+    assert vars(estimator) == before

@@ -39,8 +39,7 @@ def reduce_thinned(
             return top, reduction
         np.maximum(covered, needed, out=covered)
         pieces = chain([(top.facets, top.last, top.radii)], chosen(first_pass=False))
-        # The array doubles as it grows, beside the earlier top and its reduction.
-        top = joined(pieces, layer, 2 * len(top), lambda count: filtered.require_top(3 * count // 2))
+        top = joined(pieces, layer, 2 * len(top), filtered.require_top)
 
 
 def _horizons(reduction: Reduction, layer: Layer, top: Layer) -> Floats:

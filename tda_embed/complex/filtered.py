@@ -89,8 +89,8 @@ class FilteredComplex:
         self._require(self.estimated_sizes, top_share=0.15 if self.is_thinned else 1)
 
     def require_top(self, count: int) -> None:
-        """The same, for this many stored simplices of the top dimension."""
-        self._require([*(len(self.layer(k)) for k in range(self.max_dimension)), count])
+        """The same, for this many stored simplices of the top dimension, in an array that grows by half."""
+        self._require([*(len(self.layer(k)) for k in range(self.max_dimension)), 1.5 * count])
 
     @cached_property
     def estimated_sizes(self) -> list[float]:

@@ -109,3 +109,12 @@ def test_public_points(public_data, name, shape):
     points = as_sample(str(public_data / name), "points")
     assert points.shape == shape
     assert points.rounding < 2e-3
+
+
+@pytest.mark.parametrize("dense", [True, False])
+def test_a_damaged_matlab_type_code(matrix, tmp_path, write, dense):
+    io.savemat(tmp_path / "a.mat", {"D": matrix if dense else sparse.csc_array(matrix)})
+    content = bytearray((tmp_path / "a.mat").read_bytes())
+    content[content.rindex(np.array([9, 8 * (49 if dense else 42)], "<u4").tobytes())] = 200
+    with pytest.raises(InputError, match="damaged"):
+        read_distances(write(bytes(content), "a.mat"), absent=None if dense else "beyond")

@@ -201,3 +201,28 @@ def test_a_huge_map_stays_on_disk(tmp_path):
     assert sample.among(np.arange(500)).shape == (500, 500)
     assert psutil.Process().memory_info().rss - before < 40e6
     assert len(pickle.dumps(sample)) < 2000
+
+
+class Annotated:
+    """As AnnData is to numpy: a length, and slices that are of its own type."""
+
+    obsm = None
+
+    def __len__(self):
+        return 4763
+
+    def __getitem__(self, index):
+        pytest.fail("the container was indexed")
+
+
+@pytest.mark.parametrize("data", [Annotated(), [Annotated()] * 3])
+def test_an_unknown_container_is_refused_at_once(data):
+    for call in (lambda: as_sample(data, "points"), lambda: as_sample(data), lambda: Points(data)):
+        with pytest.raises(InputError, match=r"Annotated is not read.*obsm"):
+            call()
+
+
+def test_a_sparse_table_of_features():
+    with pytest.raises(InputError, match="toarray") as refusal:
+        as_sample(sparse.csr_array(np.eye(5, 3)), "points")
+    assert "graph_distances" not in str(refusal.value)

@@ -39,7 +39,7 @@ def load(path: Path, name: str, budget: Budget) -> Any:
         return loadmat(file, variable_names=[name])[name]
 
 
-def _checked_size(file: BinaryIO, place: int, sort: str, budget: Budget) -> float:
+def _checked_size(file: BinaryIO, place: int, sort: str, budget: Budget) -> int:
     """The bytes of a sparse variable, or 0. scipy crashes on a damaged type code, so those are checked."""
     file.seek(_HEADER_BYTES - 2)
     tag = struct.Struct("<II" if file.read(2) == b"IM" else ">II")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import islice
 from typing import NoReturn
 
 import numpy as np
@@ -13,17 +13,15 @@ import pyarrow.compute as pc
 
 from tda_embed.arrays import Booleans, Floats, Integers
 from tda_embed.errors import InputError
-from tda_embed.input.files.dialect import NUMBER, Dialect, find_dialect
-from tda_embed.input.files.text import ADVICE, Strings, lines_of, take, to_numpy
+from tda_embed.input.files.dialect import NUMBER, Dialect
+from tda_embed.input.files.splitting import split_text
+from tda_embed.input.files.text import ADVICE, Strings, take, to_numpy
 from tda_embed.runtime.budget import Budget
-from tda_embed.runtime.progress import task
 from tda_embed.runtime.workers import in_threads
 
 MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "?", "-", "--", "–", "—"})
 _SPREADSHEET_ERRORS = frozenset({"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"})
 
-_BYTES_PER_CELL = 20  # its number, a copy in another order, and masks
-_BYTES_PER_ROW = 100
 _BYTES_PER_WORD = 100
 _SAMPLE_CELLS, _SAMPLE_ROWS = 4000, (9, 200)
 
@@ -51,60 +49,31 @@ class Table:
 
     @classmethod
     def of(cls, text: Iterable[bytes], decimal: str | None, budget: Budget) -> "Table":
-        """The lines that are neither blank nor comments. The first block of text settles the dialect."""
-        text = iter(text)
-        first = next(text, b"")
-        budget.require(_bytes_to_split(first), "Reading the text", ADVICE)
-        dialect, held = find_dialect(lines_of(first), decimal), 0
+        """The lines that are neither blank nor comments."""
+        dialect, parts, budget = split_text(text, decimal, budget)
+        blocks, ends, blank, marked = zip(*parts, strict=True)
+        firsts = np.cumsum([0, *map(len, blocks)])
+        bounds = np.concatenate([[0], *ends], dtype=np.int64)
+        for some, before in zip(np.split(bounds[1:], np.cumsum([*map(len, ends)])), firsts, strict=True):
+            some += before
+        starts, lines = bounds[:-1], np.arange(1, len(bounds))
+        table = cls(dialect, list(blocks), firsts, starts, bounds[1:], lines, starts, budget)
+        return table._without_asides(np.concatenate(blank), np.flatnonzero(np.concatenate(marked)))
 
-        def split(block: bytes) -> tuple[Strings, Integers, Integers]:
-            """The cells, where each line's end, and the lines that may be blank or comments."""
-            if held + 150 * len(block) > budget.limit:
-                budget.require(held + _bytes_to_split(block), "Reading the text", ADVICE)
-            rows, cells = dialect.split(lines_of(block))
-            offsets = to_numpy(rows.offsets, np.int32)
-            characters = np.frombuffer(cells.buffers()[1], np.int32)[cells.offset :][offsets]
-            aside = characters[1:] == characters[:-1]
-            if b"#" in block:
-                aside |= to_numpy(
-                    pc.cast(pc.starts_with(take(cells, offsets[:-1]), "#"), pa.uint8()), np.bool_
-                )
-            return cells, offsets[1:], np.flatnonzero(aside)
-
-        blocks, firsts, ends, asides, count = [], [0], [np.zeros(1, np.int64)], [], 0
-        with task("Reading") as advance:
-            for cells, offsets, aside in in_threads(split, chain([first], text)):
-                held += (
-                    cells.get_total_buffer_size()
-                    + _BYTES_PER_CELL * len(cells)
-                    + _BYTES_PER_ROW * len(offsets)
-                )
-                budget.require(held, "Reading the text", ADVICE)
-                blocks.append(cells)
-                ends.append(offsets + np.int64(firsts[-1]))
-                firsts.append(firsts[-1] + len(cells))
-                asides.append(aside + count)
-                count += len(offsets)
-                advance()
-        bounds, lines = np.concatenate(ends), np.arange(1, count + 1)
-        table = cls(
-            dialect, blocks, np.array(firsts), bounds[:-1], bounds[1:], lines, bounds[:-1], budget.less(held)
-        )
-        return table._without_asides(np.concatenate(asides))
-
-    def _without_asides(self, asides: Integers) -> "Table":
-        kept = np.ones(len(self), bool)
-        comments: dict[int, list[str]] = {}
-        kept[asides] = False
-        usual_width = self.widths[kept.argmax()]
-        for row in asides[np.array(self[asides].column(), object) != ""].tolist():
-            words = self.words(row)
+    def _without_asides(self, blank: Booleans, marked: Integers) -> "Table":
+        """Without the blank lines, and those among the `marked` that are comments."""
+        kept = ~blank
+        kept[marked] = False
+        usual_width, comments = self.widths[kept.argmax()], {}
+        self.require_words(3 * int(self.widths[marked].sum()))
+        every = iter(self.words_at(self[marked].places()))
+        for row in marked.tolist():
+            words = list(islice(every, self.widths[row]))
             numbers = sum(bool(re.match(NUMBER, word.replace(",", "."))) for word in words[1:])
             # "#3" followed by numbers is a labelled row, and dropping it would lose a point.
             like_a_row = 2 * numbers >= max(len(words) - 1, 1) or (numbers and len(words) == usual_width)
             kept[row] = (like_a_row and words[0].split()[0] != "#") or words[0] in _SPREADSHEET_ERRORS
-            if not kept[row] and len(comments) < 1000:
-                comments[row] = words
+            comments[row] = words
         if not kept.any():
             raise InputError("The file has no numbers, and so no points.")
         first, *others = comments.get(int(kept.argmax()) - 1, ["#"])
@@ -247,16 +216,6 @@ class Table:
             f"{place}: {word[:40]!r} is not a number. Write plain numbers such as "
             f"-1234{self.dialect.decimal}5, with no units or thousands separators."
         )
-
-
-def _bytes_to_split(text: bytes) -> int:
-    """One line may hold a whole triangle."""
-    codes = np.frombuffer(text, np.uint8)
-    marks = sum(
-        np.count_nonzero(piece <= ord(",")) + np.count_nonzero(piece >= ord(";"))
-        for piece in np.array_split(codes, 1 + len(codes) // 2**20)
-    )
-    return 5 * len(text) + 24 * int(marks)
 
 
 def _ranges(starts: Integers, stops: Integers) -> Integers:
