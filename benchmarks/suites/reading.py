@@ -1,4 +1,4 @@
-"""Reading text beside numpy and pandas, validating a matrix, and rows of a memory map."""
+"""Reading text beside pyarrow and pandas, validating a matrix, and rows of a memory map."""
 
 from functools import partial
 from pathlib import Path
@@ -25,9 +25,21 @@ def _matrix(random: np.random.Generator, size: int) -> np.ndarray:
 
 def _text(random: np.random.Generator, path: Path, factor: int) -> None:
     import pandas as pd
+    from pyarrow import csv
+
+    def by_pyarrow() -> np.ndarray:
+        columns = csv.read_csv(path, csv.ReadOptions(autogenerate_column_names=True)).columns
+        return np.column_stack([column.to_numpy() for column in columns])
 
     row = table(
-        "File", "Printed as", "tda_embed (ms)", "numpy (ms)", "pandas (ms)", "Times faster", "Peak (MB)"
+        "File",
+        "Printed as",
+        "tda_embed (ms)",
+        "pyarrow (ms)",
+        "pandas (ms)",
+        "Against pyarrow",
+        "Against pandas",
+        "Peak (MB)",
     )
     for read, array in (
         (read_distances, _matrix(random, 600 * factor)),
@@ -39,11 +51,13 @@ def _text(random: np.random.Generator, path: Path, factor: int) -> None:
             read(path)
             ours = measure(partial(read, path), repeats=5)
             peers = [
-                measure(partial(np.loadtxt, path, delimiter=",")).seconds,
-                measure(partial(pd.read_csv, path, header=None)).seconds,
+                measure(by_pyarrow, repeats=5).seconds,
+                measure(lambda: pd.read_csv(path, header=None).to_numpy(), repeats=5).seconds,
             ]
             times = [1000 * seconds for seconds in (ours.seconds, *peers)]
-            row("{:,} × {:,}".format(*array.shape), style, *times, min(peers) / ours.seconds, ours.megabytes)
+            leads = [seconds / ours.seconds for seconds in peers]
+            peak = measure(partial(read, path), repeats=1).megabytes
+            row("{:,} × {:,}".format(*array.shape), style, *times, *leads, peak)
 
 
 def _arrays(random: np.random.Generator, path: Path, size: int) -> None:

@@ -39,19 +39,23 @@ class Block(NamedTuple):
 def split_text(
     text: Iterable[bytes], decimal: str | None, budget: Budget
 ) -> tuple[Dialect, list[Block], Budget]:
-    """Also the dialect, which the first block settles, and what is left beside the cells and their numbers."""
+    """With the dialect, which the first block settles, and what is left of the budget."""
     text = iter(text)
     first = next(text, b"")
     _require_room(first, budget)
-    dialect, blocks = find_dialect(lines_of(first), decimal), []
+    dialect, blocks, held = find_dialect(lines_of(first), decimal), [], 0
+
+    def split(some: bytes) -> Block:
+        return _split(some, dialect, budget.less(held))
+
     with task("Reading") as advance:
-        for block in in_threads(lambda some: _split(some, dialect, budget), chain([first], text)):
-            needed = _BYTES_PER_CELL * len(block.cells) + _BYTES_PER_LINE * len(block.ends)
-            budget = budget.less(needed + block.cells.get_total_buffer_size())
-            Budget(budget.limit + budget.held).require(budget.held, "Reading the text so far", ADVICE)
+        for block in in_threads(split, chain([first], text)):
+            held += block.cells.get_total_buffer_size() + _BYTES_PER_CELL * len(block.cells)
+            held += _BYTES_PER_LINE * len(block.ends)
+            budget.require(held, "Reading the text up to here", ADVICE)
             blocks.append(block)
             advance()
-    return dialect, blocks, budget
+    return dialect, blocks, budget.less(held)
 
 
 def _split(text: bytes, dialect: Dialect, budget: Budget) -> Block:
