@@ -1,10 +1,10 @@
 """`certify` for many inputs at once."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from inspect import signature
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,9 @@ def is_only_here(data: Any) -> bool:
     """A pipe belongs to this process. So does a memory map, whose file may since have been replaced."""
     if isinstance(data, str | PathLike):
         return (
-            str(data) == STANDARD_INPUT or str(data).startswith(("/dev/", "/proc/")) or Path(data).is_fifo()
+            str(data) == STANDARD_INPUT
+            or str(data).startswith(("/dev/", "/proc/"))
+            or (os.path.exists(data) and not os.path.isfile(data))
         )
     return isinstance(data, MappedRows) or (isinstance(data, np.ndarray) and mapping_behind(data) is not None)
 

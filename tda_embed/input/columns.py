@@ -15,14 +15,18 @@ Columns = Sequence[str | int]
 NO_COORDINATES = "No column holds coordinates. Choose them with columns=."
 _INDEX_NAME = re.compile(r"|#|index|idx|label|name|frame|subject|unnamed: \d+|level_\d+", re.IGNORECASE)
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*)|.*[a-z](ID|Id)")
+# Whatever their values, and then only above whole or sorted numbers.
+_CLOCK_NAME = re.compile(r"(time|timestamp|date)([\W_].*)?|sample([\W_]?name)?", re.IGNORECASE)
 _COUNTER_NAME = re.compile(
-    r"(.*[\W_])?(index|idx|label|frame|subject|patient|sample|class|cluster|group|batch|trial|step|time"
-    r"|timestamp|date|year|no|nr|number)\.?",
+    r"(.*[\W_])?(index|idx|label|frame|subject|patient|participant|sample|class|cluster|group|batch|trial|step"
+    r"|time|year|no|nr|number)([\W_].*)?|.*id",
     re.IGNORECASE,
 )
 _AXIS_NAME = re.compile(r"[xyz]", re.IGNORECASE)
+_GENERIC_NAME = re.compile(r"(V|X|Var|Column ?)?\d+")
 # A number with a unit, a currency sign, thousands separators, a typeset minus or Fortran's exponent.
-_MEASUREMENT = re.compile(r"[-+−–(<>$€£\s]*\d[\d.,'’\s]*([deDE][-+−]?\d+)?\s*[^\d\s_]{0,4}")
+_MEASUREMENT = re.compile(r"[-+−–(<>$€£\s]*\d[\d.,'’\s]*([deDE][-+−]?\d+)?([^\d\s_]{0,4}|\s[^\d\s].*)")
+_FRACTION = re.compile(r"(?<![\w:.])\d+\.\d")
 _FEWEST_ROWS, _FEWEST_FOR_A_TREND, _PROBED_ROWS = 4, 8, 64
 
 
@@ -67,15 +71,16 @@ def by_name(columns: Mapping[int, Any], names: Sequence[str]) -> dict[str, Any]:
 
 def refuse_measurements(words: Sequence[str], names: Sequence[str], place: int) -> None:
     """Text such as "1.5 mm" is a coordinate that would be lost if it were set aside as an annotation."""
-    found = [word for word in words if len(word) < 40 and _MEASUREMENT.fullmatch(word)]
-    # A label such as "12b" or "3.10.7" has no fraction. Plain numbers among words are class names.
-    found = [word for word in found if not word.isdecimal() and word.count(".") < 2]
+    # "3.10.7" is no measurement, and among labels in the first column, nor is "12b".
+    found = [word for word in words if len(word) < 60 and word.count(".") < 2 + ("±" in word)]
+    found = [word for word in found if _MEASUREMENT.fullmatch(word) or (place > 0 and _FRACTION.search(word))]
     if place == 0:
-        found = [word for word in found if re.search(r"\d[.,]\d|^[−–]", word)]
-    if 3 * len(found) > len(words):
-        found.sort(key=lambda word: word.lstrip("-").replace(".", "").isdecimal())
+        found = [word for word in found if re.search(r"\d[.,]\d|^[−–]", word) or word.lstrip("-").isdecimal()]
+    # Some whole numbers among words, as in 1, 2, X, are the names of classes.
+    if 3 * sum(not word.isdecimal() for word in found) > len(words) or len(found) > 0.8 * len(words):
+        odd = [word for word in words if not re.fullmatch(r"[-+.\de]*\d", word)] or words
         raise InputError(
-            f"Column {names[place][:40]!r} holds text such as {found[0]!r}, which is not a number. "
+            f"Column {names[place][:40]!r} holds text such as {odd[0][:40]!r}, which is not a number. "
             "Write plain numbers, with no units or thousands separators, or choose the coordinates "
             "with columns=."
         )
@@ -88,22 +93,32 @@ def without_identifiers(
     probes = values[np.linspace(0, len(values) - 1, min(len(values), _PROBED_ROWS)).astype(int)].astype(float)
     if len(places) < 2 or not np.isfinite(probes).all() or np.abs(probes).max(initial=0) > 1e100:
         return places, values
-    whole, steps = (probes == np.floor(probes)).all(axis=0), np.diff(probes, axis=0)
-    monotonic = (steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)
-    distinct, mixed = np.diff(np.sort(probes, axis=0), axis=0).all(axis=0), not whole.all()
-    countable = np.asarray(whole & (mixed | (distinct & ~monotonic.all())))
-    kept = []
+    whole, steps = np.all(probes == np.floor(probes), axis=0), np.diff(probes, axis=0)
+    ordered = np.all(steps >= 0, axis=0) | np.all(steps <= 0, axis=0)
+    distinct, mixed = np.all(np.diff(np.sort(probes, axis=0), axis=0), axis=0), not whole.all()
+    varying, kept = np.count_nonzero(steps.any(axis=0)), []
     for axis, place in enumerate(places):
-        name = names[place]
+        name, column = names[place], values[:, axis]
+        # With no name to go by, even steps with fractions may well be those of a helix or of a graph's x.
+        named = not _GENERIC_NAME.fullmatch(name)
         if (place == 0 and first_is_stated) or _AXIS_NAME.fullmatch(name):
             pass
-        elif whole[axis] and names_the_rows(name):
+        elif names_the_rows(name) and whole[axis] and (mixed or (distinct[axis] and len(places) > 2)):
             continue
-        elif _ID_NAME.fullmatch(name) or (_COUNTER_NAME.fullmatch(name) and (whole[axis] or monotonic[axis])):
+        elif (
+            _ID_NAME.fullmatch(name)
+            or _CLOCK_NAME.fullmatch(name)
+            or ((names_the_rows(name) or _COUNTER_NAME.fullmatch(name)) and (whole[axis] or ordered[axis]))
+        ):
             _ask(names, places, place, "is named like an id or a counter")
-        elif monotonic[axis] and not monotonic.all() and _has_equal_steps(values[:, axis]):
-            _ask(names, places, place, "moves in equal steps")
-        elif countable[axis] and _numbers_things(values[:, axis], mixed):
+        elif (
+            varying > 1
+            and ordered[axis]
+            and (named or whole[axis])
+            and _rises_like_a_clock(column, named and mixed)
+        ):
+            _ask(names, places, place, "rises as frames or times do")
+        elif whole[axis] and (mixed or (distinct[axis] and not ordered.all())) and _counts(column, mixed):
             _ask(names, places, place, "holds whole numbers that seem to count rows or groups")
         kept.append(axis)
     if not kept:
@@ -111,19 +126,21 @@ def without_identifiers(
     return [places[axis] for axis in kept], values if len(kept) == len(places) else values[:, kept]
 
 
-def _has_equal_steps(column: NDArray[Any]) -> bool:
-    """Like frames or times, allowing for their rounding."""
-    with np.errstate(all="ignore"):
-        steps = np.diff(column.astype(float))
-        if len(column) < _FEWEST_FOR_A_TREND:
-            return len(column) >= _FEWEST_ROWS and bool((steps == 1).all())
-        return bool((np.abs(steps / steps.mean() - 1) < 0.3).all())
+def _rises_like_a_clock(column: NDArray[Any], or_by_groups: bool) -> bool:
+    """In equal steps, but for rounding and a few dropped frames. Or from one group's number to the next."""
+    steps = np.diff(column.astype(float))
+    if len(column) < _FEWEST_FOR_A_TREND:
+        return len(column) >= _FEWEST_ROWS and bool((steps == 1).all())
+    usual = np.median(steps[:1000])
+    if usual == 0:
+        return bool(or_by_groups and np.count_nonzero(steps) > 1 and (column == np.floor(column)).all())
+    return bool(np.mean(np.abs(steps - usual) < 0.3 * abs(usual)) > 0.9)
 
 
-def _numbers_things(column: NDArray[Any], beside_fractions: bool) -> bool:
-    """Ids differ in every row. Frames, subjects and classes repeat, but skip no number."""
+def _counts(column: NDArray[Any], beside_fractions: bool) -> bool:
+    """Ids differ in every row. Frames, subjects and clusters repeat, but skip no number from −1 up."""
     values = np.unique(column)
-    if len(column) < _FEWEST_ROWS or len(values) < 2 or values[0] < 0 or (values != np.floor(values)).any():
+    if len(column) < _FEWEST_ROWS or len(values) < 2 or values[0] < -1 or (values != np.floor(values)).any():
         return False
     distinct, gapless = len(values) == len(column), values[-1] - values[0] + 1 == len(values)
     if beside_fractions:

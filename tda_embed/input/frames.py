@@ -29,7 +29,7 @@ def frame_distances(frame: Any, rounding: float | None) -> Distances:
             raise InputError(
                 f"The column {name!r} is not all numbers. If it has the labels, make it the index."
             )
-    entries, precision = _numbers(arrays, list(range(len(names))))
+    entries, precision = _numbers(frame, arrays, list(range(len(names))))
     if len(frame) == len(names):
         numbered = [str(place) for place in range(len(names))]
         entries = aligned(entries, rows or numbered, names)
@@ -52,7 +52,7 @@ def table_points(
             words = arrays[place][:: 1 + len(table) // _SAMPLE_ROWS].tolist()
             choice.refuse_measurements([str(word) for word in words], names, place)
         places = [place for place in range(bool(label_column), len(names)) if place not in worded]
-    values, precision = _numbers(arrays, places)
+    values, precision = _numbers(table, arrays, places)
     if columns is None:
         places, values = choice.without_identifiers(values, names, places, label_column is False)
     others = sorted(set(range(len(names))) - set(places))
@@ -97,14 +97,18 @@ def _is_text(array: NDArray[Any]) -> bool:
     return any(isinstance(value, str | bytes | bool) or hasattr(value, "isoformat") for value in array)
 
 
-def _numbers(arrays: Arrays, places: list[int]) -> tuple[NDArray[Any], Precision]:
+def _numbers(table: Any, arrays: Arrays, places: list[int]) -> tuple[NDArray[Any], Precision]:
     """Some columns side by side, with the precision of the coarsest."""
     if not places:
         raise InputError(choice.NO_COORDINATES)
     if isinstance(arrays, np.ndarray) and places == list(range(len(arrays))):
-        whole = real_array(arrays.T)
-        return whole, Precision.of(whole.dtype)
-    Budget.of().require(24 * len(places) * len(arrays[0]), "Copying the columns", "Pass an array of float64")
-    chosen = [real_array(arrays[place]) for place in places]
-    precisions = map(Precision.of, {array.dtype for array in chosen})
-    return np.stack(chosen).T, max(precisions, key=lambda precision: precision.epsilon)
+        chosen = [values := real_array(arrays.T)]
+    else:
+        Budget.of().require(24 * len(places) * len(table), "Copying the columns", "Pass an array of float64")
+        chosen = [real_array(arrays[place]) for place in places]
+        values = np.stack(chosen).T
+    # pandas' nullable and Arrow types may come out as wider arrays.
+    declared = [getattr(dtype, "numpy_dtype", None) for dtype in getattr(table, "dtypes", ())]
+    dtypes = {array.dtype for array in chosen} | {declared[place] for place in places if declared}
+    precisions = [Precision.of(dtype) for dtype in dtypes if isinstance(dtype, np.dtype)]
+    return values, max(precisions, key=lambda precision: precision.epsilon)

@@ -210,3 +210,36 @@ def test_an_estimate_never_offers_an_infinite_reach():
         result = te.certify(np.random.default_rng(seed).normal(size=(300, 8)), kind="points")
         assert result.estimate.reach != np.inf
         assert "Provable  no:" not in str(result)
+
+
+@pytest.mark.parametrize("dtype", ["Float32", "float32[pyarrow]"])
+def test_a_frame_keeps_the_precision_of_its_dtype(dtype):
+    single = np.float32(circle(10))
+    assert (
+        te.input.as_sample(pd.DataFrame(single).astype(dtype)).rounding >= te.input.as_sample(single).rounding
+    )
+
+
+@pytest.mark.parametrize("coarse", [slice(None, None, 3), slice(-10, None)], ids=["interleaved", "appended"])
+@pytest.mark.parametrize("size", [30, 3000])
+def test_a_few_coarse_rows_among_rows_that_keep_their_zeros(tmp_path, size, coarse):
+    truth, styles = te.datasets.circle(size).points, np.full(size, "%.6f %.6f\n")
+    styles[coarse] = "%.1f %.1f\n"
+    (path := tmp_path / "a.txt").write_text(
+        "".join(style % tuple(row) for style, row in zip(styles, truth, strict=True))
+    )
+    assert te.read_points(path).rounding >= 0.05
+
+
+def test_a_float32_column_beside_a_float64_one(saved):
+    truth = 500 * te.datasets.circle(50).points
+    points = te.read_points(saved(np.column_stack([truth[:, 0], np.float32(truth[:, 1])]), "%.18e"))
+    assert 1e-6 < np.abs(points.points - truth).max() <= points.rounding
+
+
+def test_a_file_cannot_settle_a_layout_by_its_rounding(tmp_path):
+    (data := tmp_path / "a.csv").write_text("0\n0.1,0\n0.2,0.1,0\n")
+    sample = te.read_distances(data, "lower-diagonal", rounding=0)
+    te.certify(sample, reach=0.045, covering_radius=0.03).save(tmp_path / "saved.json")
+    with pytest.raises(te.InputError, match="format="):
+        te.verify(tmp_path / "saved.json", data)

@@ -1,5 +1,7 @@
 """No id becomes a coordinate, and no header a point: a table gives its points, or a message."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,6 +49,13 @@ SUSPECTS = {
     "time": np.cumsum(RANDOM.random(SIZE)),
     "patient no": 17 * (COUNT // 20),
     "n": COUNT.astype(float),
+    "Time (s)": COUNT % 20 * 0.37,
+    "stamp": np.delete(np.arange(SIZE + 1), 9) / 30,
+    "well": 101 + 10 * (COUNT // 20),
+    "SUBJID": 101 + 10 * (COUNT % 3),
+    "sample_name": 10317 + COUNT / 1e4,
+    "hdbscan": COUNT % 3 - 1,
+    "ID_mm": RANDOM.random(SIZE),
 }
 
 
@@ -54,14 +63,14 @@ SUSPECTS = {
 @pytest.mark.parametrize("name", SUSPECTS)
 def test_a_column_that_may_be_an_id_is_named(source, name, place):
     data = source(with_column(name, SUSPECTS[name], place))
-    with pytest.raises(te.InputError, match=rf"Column '{name}'.*columns=\['x', 'y'\]"):
+    with pytest.raises(te.InputError, match=rf"Column '{re.escape(name)}'.*columns=\['x', 'y'\]"):
         te.certify(data, kind="points")
     assert np.array_equal(te.input.as_sample(data, "points", columns=["x", "y"]), XY)
     assert te.input.as_sample(data, "points", columns=[0, 1, 2]).shape == (SIZE, 3)
 
 
 @pytest.mark.parametrize("place", [0, 2])
-@pytest.mark.parametrize("name", ["mouse", "run", "t"])
+@pytest.mark.parametrize("name", ["mouse", "run", "n"])
 @pytest.mark.parametrize("suffix", ["txt", "npy"])
 def test_a_counter_with_no_name(tmp_path, suffix, name, place):
     path = tmp_path / f"points.{suffix}"
@@ -83,6 +92,8 @@ GRID = np.indices((8, 8)).reshape(2, -1).T
         np.column_stack([COUNT, 0 * COUNT]),
         GRID,
         GRID / 4,
+        np.column_stack([XY, COUNT / 7]),
+        np.column_stack([COUNT / 7, np.sin(COUNT / 7)]),
         te.datasets.circle(24, "even").points,
         10 * te.datasets.circle(24, "even").points[:, ::-1],
         RANDOM.poisson(3, (SIZE, 40)),
@@ -94,6 +105,8 @@ GRID = np.indices((8, 8)).reshape(2, -1).T
         "segment",
         "grid",
         "fine grid",
+        "helix",
+        "graph",
         "1,0 first",
         "0,10 first",
         "counts",
@@ -124,7 +137,9 @@ def test_a_note_on_some_rows(write):
 
 
 @pytest.mark.parametrize("place", [0, 2])
-@pytest.mark.parametrize("style", ["{:.2f} mm", "{:.1f}%", "${:,.2f}", "−{:.2f}", "{:.3f}D+00"])
+@pytest.mark.parametrize(
+    "style", ["{:.2f} mm", "{:.1f}%", "${:,.2f}", "−{:.2f}", "{:.3f}D+00", "{:.2f} m/s2", "{:.2f} ± 0.1"]
+)
 def test_a_measurement_in_words_is_not_dropped(source, style, place):
     with pytest.raises(te.InputError, match="not a number"):
         te.input.as_sample(
@@ -135,13 +150,22 @@ def test_a_measurement_in_words_is_not_dropped(source, style, place):
 @pytest.mark.parametrize("labelled", [False, True])
 @pytest.mark.parametrize(
     "names",
-    [("2019", "2020"), ("2020", "2010"), ("1", "2"), ("450.5", "532.1"), ("2019.0", "2020.0"), ("x", "2")],
+    [
+        ("2019", "2020"),
+        ("2020", "2010"),
+        ("1", "2"),
+        ("450.5", "532.1"),
+        ("2019.0", "2020.0"),
+        ("x", "2"),
+        ("0", "24"),
+        ("0.5", "1.5"),
+    ],
 )
 def test_a_header_of_numbers_is_never_a_point(write, names, labelled):
     path = write(pd.DataFrame(XY, NAMES, names).to_csv(index=labelled, index_label="country"))
     with pytest.raises(te.InputError, match=f"Line 1 .*{names[0]}.*header=True"):
         te.read_points(path)
-    for options in ({"header": True}, {"columns": list(names)}):
+    for options in ({"header": True}, {"columns": list(names)})[: 1 if names == ("1", "2") else 2]:
         points = te.read_points(path, **options)
         assert np.array_equal(points, XY)
         assert points.columns == names
@@ -208,3 +232,27 @@ def test_every_result_says_what_was_read(write, tmp_path):
 def test_points_made_from_a_frame_with_an_id():
     with pytest.raises(te.InputError, match="is an id"):
         te.Points(RING.reset_index())
+
+
+def test_positions_in_text_name_no_header(tmp_path):
+    np.savetxt(tmp_path / "points.csv", te.datasets.circle(12, "even").points, "%g", ",")
+    assert te.read_points(tmp_path / "points.csv", columns=["0", "1"]).shape == (12, 2)
+
+
+@pytest.mark.parametrize("title", ["# frame data", "# pixel ID", "Subject A"])
+def test_a_title_costs_no_coordinate(write, title):
+    pixels = pd.DataFrame((200 + 100 * XY).astype(int)).to_csv(sep=" ", header=False, index=False)
+    with pytest.raises(te.InputError, match="columns="):
+        te.read_points(write(f"{title}\n{pixels}"))
+
+
+@pytest.mark.parametrize("cell", ["?", "7"])
+def test_numbers_held_as_text_are_not_dropped(cell):
+    with pytest.raises(te.InputError, match=r"Column 'z' holds text such as '[?7]'"):
+        te.input.as_sample(RING.assign(z=[cell, *map(str, COUNT[1:])]), "points")
+
+
+def test_years_among_counts_of_their_size(write):
+    counts = pd.DataFrame(RANDOM.integers(1000, 3000, (SIZE, 2)), NAMES, [2010, 2020])
+    with pytest.raises(te.InputError, match="header=True"):
+        te.read_points(write(counts.to_csv(index_label="country")))

@@ -181,3 +181,36 @@ def test_reported_tables(public_data, name):
     folder = public_data.parent / "faults"
     points = te.read_points(folder / name, header=True if "years" in name else None)
     assert np.array_equal(points, te.read_points(folder / "id_none.csv"))
+
+
+@pytest.mark.parametrize("above", ["", "# distances\n", "Distances\n"])
+def test_a_coarse_triangle_with_its_diagonal(write, above):
+    assert (
+        te.read_distances(
+            write(above + triangle(te.datasets.circle(60, "even").distances, "%.1f", diagonal=True))
+        ).size
+        == 60
+    )
+
+
+@pytest.mark.parametrize("rounding", [0, 0.01, 0.5])
+def test_stated_rounding_changes_no_layout(write, rounding):
+    path = write(triangle(te.datasets.circle(130, "even").distances, "%.1f"))
+    assert te.read_distances(path, "lower-distance", rounding=rounding).size == 130
+
+
+def test_numbers_around_a_triangle_never_become_a_point(matrix, write):
+    lower = triangle(matrix, "%r", diagonal=True)
+    for text in (
+        "7\n" + lower,
+        "1,2,3,4,5,6,7\n" + triangle(matrix, "%r", "upper"),
+        "".join(f"{101 + index},{line}\n" for index, line in enumerate(lower.splitlines())),
+    ):
+        with pytest.raises(te.InputError):
+            te.read_distances(write(text))
+
+
+def test_a_stacked_frame(matrix, write):
+    assert np.array_equal(
+        te.read_distances(write(pd.DataFrame(matrix, NAMES, NAMES).stack().to_csv())), matrix
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tda_embed.arrays import Floats
+from tda_embed.arrays import Booleans, Floats
 from tda_embed.input.columns import Columns, names_the_rows
 from tda_embed.input.files import margins
 from tda_embed.input.files.table import MISSING, Table
@@ -21,10 +21,7 @@ def without_header(
     if _spans(above, width, body):
         return above, body
     if header is not False and len(body) > 1:
-        chosen_by_name = isinstance(columns, list | tuple) and {*map(repr, columns)} <= {
-            *map(repr, body.words(0))
-        }
-        if chosen_by_name or (header and not above) or _is_plainly_names(body):
+        if (header and not above) or _has_the_chosen_names(body, columns) or _is_plainly_names(body):
             return body.words(0), body[1:]
         if _may_be_names(body):
             return (body.words(0), body[1:]) if header else margins.ask_header(body, "a point")
@@ -49,6 +46,12 @@ def _counts_the_rows(table: Table) -> bool:
     )
 
 
+def _has_the_chosen_names(body: Table, columns: Columns | None) -> bool:
+    """Names such as 2019 and 2020 settle it. Names such as 0 and 1 may be meant as positions."""
+    names, words = {*map(str, columns)} if isinstance(columns, list | tuple) else set(), body.words(0)
+    return names <= {*words} and not names <= {*map(str, range(len(words)))}
+
+
 def _is_plainly_names(body: Table) -> bool:
     """What pandas writes: a corner cell above the labels, or the names 0, 1, 2 above fractions."""
     words, values, below = body.words(0), body.values(0), body[1:].sampled()
@@ -63,9 +66,10 @@ def _is_plainly_names(body: Table) -> bool:
 
 def _may_be_names(body: Table) -> bool:
     """Whether the first row is unlike those below, in a way that years, wavelengths or counts would be."""
-    words, below = np.array(body.words(0), object), body[1:].sampled().grid(int(body.widths[0]))
+    sample = body[1:].sampled()
+    below = sample.grid(int(body.widths[0]))
     numeric = 2 * np.isfinite(below).sum(axis=0) > len(below)
-    words, first, below = words[numeric], body.values(0)[numeric], below[:, numeric]
+    words, first, below = np.array(body.words(0), object)[numeric], body.values(0)[numeric], below[:, numeric]
     if not np.isfinite(first).all():
         return any(word.lower() not in MISSING for word in words[np.isnan(first)])
     if not len(first):
@@ -75,7 +79,13 @@ def _may_be_names(body: Table) -> bool:
         return True
     if bare and len(first) > 1 and margins.are_identifiers(first):
         consecutive = _is_consecutive(first) and not _is_consecutive(below[0])
-        if consecutive or (fractions and first.min() > 0):
+        if consecutive or (fractions and first.min() > 0) or (_are_years(first) and not _are_years(below[0])):
+            return True
+    if len(below) >= _FEWEST_TO_COMPARE and (first[1:] > first[:-1]).all():
+        # A first point such as 0.0, 1.0 is short too, but keeps its decimal mark.
+        if (bare or margins.has_fractions(first)) and _is_shortest(list(words), sample, numeric):
+            return True
+        if not numeric[0] and not _has_digit(body.words(0)[0]) and all(map(_has_digit, sample.column())):
             return True
     if len(first) > 5 and _is_monotonic(first) and not any(map(_is_monotonic, below)):
         return True
@@ -86,6 +96,24 @@ def _may_be_names(body: Table) -> bool:
     )
     outside = (first > high + (high - low)) | (first < low - (high - low))
     return len(below) >= _FEWEST_TO_COMPARE and bool(outside.all())
+
+
+def _is_shortest(words: list[str], sample: Table, numeric: Booleans) -> bool:
+    """Whether each of these numbers has far fewer decimals than any in the sample."""
+
+    def decimals(word: str) -> int:
+        return len(word.partition(sample.dialect.decimal)[2])
+
+    others = (word for place in np.flatnonzero(numeric)[:4] for word in sample.column(place))
+    return max(map(decimals, words)) + 2 <= min(map(decimals, others))
+
+
+def _has_digit(word: str) -> bool:
+    return any(character.isdecimal() for character in word)
+
+
+def _are_years(values: Floats) -> bool:
+    return bool(((values >= 1900) & (values <= 2100)).all())
 
 
 def _is_consecutive(values: Floats) -> bool:

@@ -13,7 +13,8 @@ from tda_embed.input.files.digits import coordinate_precision
 from tda_embed.input.files.table import Table
 from tda_embed.input.points import Points
 
-_SUMMARY_NAMES = frozenset({"total", "grand total", "sum", "mean", "average", "median", "std", "count"})
+_LABEL_NAMES = frozenset({"id", "index", "label", "name", "unnamed: 0", "#"})
+_SUMMARY_NAMES = frozenset({"total", "grand total", "sum", "mean", "average"})
 
 
 def text_points(table: Table, stated: margins.Stated, columns: choice.Columns | None) -> Points:
@@ -28,7 +29,7 @@ def text_points(table: Table, stated: margins.Stated, columns: choice.Columns | 
 
     worded = _columns_of_words(body, width)
     if labelled is None:
-        labelled = 0 in worded or (width > 1 and header is not None and choice.names_the_rows(names[0]))
+        labelled = 0 in worded or names[0] == "" or (width > 2 and names[0].lower() in _LABEL_NAMES)
     if columns is not None:
         places = choice.places_of(columns, names)
         labelled = labelled and 0 not in places
@@ -47,6 +48,8 @@ def text_points(table: Table, stated: margins.Stated, columns: choice.Columns | 
     values = _numbers(body, places, labels)
     if columns is None:
         places, values = choice.without_identifiers(values, names, places, stated.label_column is False)
+    if labels is None and 0 not in places and header and choice.names_the_rows(names[0]):
+        labels = body.column()
     others = sorted(set(range(width)) - set(places))
     body.require_words(len(body) * len(others))
     kept = {place: labels if labels and place == 0 else body.column(place) for place in others}

@@ -78,12 +78,15 @@ def _precision(
         _refuse_thousands(body, cells, flat)
     if not flat.sizes.any():  # zeros are all that is left of numbers too small for the format
         return Precision(floor=_half_unit(flat.places.min()).item() if len(values) > 1 else 0.0)
-    single = _could_be_single(flat)
+    columns = flat.regrouped(lambda array: array.reshape(-1, values.shape[1]))
+    fitting, shown = _could_be_single(columns), _decades(columns.sizes) - columns.places
+    # Whole numbers and short ones fit float32 anyway, so one column counts only if it has long fractions.
+    long_fractions = ((shown > 7) & (columns.sizes != np.floor(columns.sizes))).any(axis=0)
+    single = fitting.all() or (fitting & long_fractions).any()
     if flat.bare.all():
         # From 2²⁴ up every float32 is whole.
         return Precision(epsilon=SINGLE if single and largest > 2**24 else 0.0)
 
-    columns = flat.regrouped(lambda array: array.reshape(-1, values.shape[1]))
     errors = np.maximum(np.maximum(*_errors(flat, largest)), np.maximum(*_errors_of_varied(columns, False)))
     if (count := min(_STRETCHES, len(columns.sizes) // _LEAST_STRETCH)) > 1:
         rows = np.linspace(0, len(columns.sizes) - 1, len(columns.sizes) // count * count).astype(int)
@@ -93,6 +96,7 @@ def _precision(
         )
         # The few largest numbers of a stretch may all have lost a trailing zero.
         errors = np.maximum(np.where(by_digits > 11 * errors, by_digits, errors), by_decimals)
+    errors = np.maximum(errors, _foreign_errors(flat).reshape(-1, len(errors)).max(axis=0))
     worst = float(errors.max())
     floor = worst * float(np.sqrt(np.mean((errors / worst) ** 2)))
     return Precision(floor=floor, epsilon=SINGLE if single else DOUBLE)
@@ -103,7 +107,7 @@ def _sampled_rows(values: Floats) -> Integers:
     if len(values) <= count:
         return np.arange(len(values))
     # At random, since a fixed step could follow the diagonal.
-    rows = np.unique(np.random.default_rng(0).integers(len(values), size=count))
+    rows = np.union1d(np.random.default_rng(0).integers(len(values), size=count), [0, len(values) - 1])
     if (values[rows] == np.floor(values[rows])).all():
         rows = np.union1d(rows, np.flatnonzero((values != np.floor(values)).any(axis=1))[:count])
     return rows
@@ -151,6 +155,15 @@ def _errors_of_varied(printed: _Printed, stretches: bool) -> tuple[Floats, Float
     return by_decimals * varied, by_digits * varied
 
 
+def _foreign_errors(printed: _Printed) -> Floats:
+    """Where the main writer keeps trailing zeros, each shorter fraction is from another writer."""
+    sizes, places, _ = printed
+    digits, fractional = _decades(sizes) - places, sizes != np.floor(sizes)
+    short = fractional & (digits < _median(digits, fractional)) & (-places < _median(-places, fractional))
+    ends_in_zero = fractional & ~short & (digits < 15) & (np.round(sizes / 10.0**places) % 10 == 0)
+    return np.asarray(_half_unit(places) * short * ends_in_zero.any())
+
+
 def _decades(sizes: Floats) -> Floats:
     """The number of digits before the decimal mark."""
     return np.floor(np.log10(np.maximum(sizes, 1e-300))) + 1
@@ -165,14 +178,18 @@ def _half_unit(places: Floats) -> Floats:
     return np.asarray(_HALF_UNITS[np.clip(places, -300, 300).astype(int) + 300])
 
 
-def _could_be_single(printed: _Printed) -> bool:
-    """Whether the numbers are float32 as far as they are printed, which more digits would only disguise."""
-    usual = (printed.sizes < 1e38) & (printed.sizes > 1e-37)
-    sizes, units = printed.sizes[usual], 10.0 ** printed.places[usual]
-    if sizes.max(initial=0) > 2**24:  # the zeros of 1234567900.0 only fill it up
-        powers = 10.0 ** np.arange(1, 16)
-        units = np.maximum(units, (powers * (sizes[:, None] % powers == 0)).max(axis=1))
-    return bool((np.abs(sizes.astype(np.float32) - sizes) <= units / 2 + 2 * DOUBLE * sizes).all())
+def _could_be_single(printed: _Printed) -> Booleans:
+    """Which groups are float32 as far as they are printed, which more digits would only disguise."""
+    sizes, units = (
+        np.where((printed.sizes < 1e38) & (printed.sizes > 1e-37), printed.sizes, 0),
+        10.0**printed.places,
+    )
+    if sizes.max() > 2**24:  # the zeros of 1234567900.0 only fill it up
+        for power in 10.0 ** np.arange(1, 16):
+            units = np.maximum(units, power * (sizes % power == 0))
+    return np.asarray(
+        np.all(np.abs(sizes.astype(np.float32) - sizes) <= units / 2 + 2 * DOUBLE * sizes, axis=0)
+    )
 
 
 def _refuse_thousands(body: Table, cells: Integers, printed: _Printed) -> None:

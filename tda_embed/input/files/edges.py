@@ -25,7 +25,8 @@ def pairs_matrix(
     table: Table, stated: margins.Stated, absent: str | None, threshold: float | None
 ) -> Distances:
     heading, body = margins.split_heading(table.without_margin(), stated.header)
-    body = body[1:] if stated.header and not len(heading) else body
+    unnamed = len(body) > 1 and body.words(0)[:2] == ["", ""]  # the header that pandas gives a stacked matrix
+    body = body[1:] if unnamed or (stated.header and not len(heading)) else body
     margins.require_width(body, 3, advice=' Each line is "i j distance".')
     named = stated.label_column
     if named is None:

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from tda_embed.arrays import Floats, Integers, largest_finite
+from tda_embed.arrays import Floats
 from tda_embed.errors import InputError
-from tda_embed.input import checks
 from tda_embed.input.distances import Distances
 from tda_embed.input.files import margins
+from tda_embed.input.files.diagonal import RowEnds
 from tda_embed.input.files.digits import distance_precision
 from tda_embed.input.files.formats import TRIANGLES
 from tda_embed.input.files.matrix_margins import Names, has_blank_diagonal, without_margins
@@ -16,7 +16,7 @@ from tda_embed.input.files.table import MISSING, Table
 from tda_embed.input.labelled import aligned
 from tda_embed.input.matrix import Matrix
 from tda_embed.input.precision import Precision
-from tda_embed.input.triangle import Layout, Side, Triangle
+from tda_embed.input.triangle import Side, Triangle
 
 
 def text_matrix(table: Table, format: str | None, stated: margins.Stated) -> Distances:
@@ -33,29 +33,31 @@ def text_matrix(table: Table, format: str | None, stated: margins.Stated) -> Dis
     _require_matching_names(body, rows, columns)
     shape = _shape(body, layout, row_names)
     values = body.numbers(row_names)
-    precision = distance_precision(body, values, bool(stated.decimal)).overridden(stated.rounding)
+    printed = distance_precision(body, values, bool(stated.decimal))
+    precision = printed.overridden(stated.rounding)
     if shape == "square":
         return _square(values.reshape(len(body), len(body)), precision, rows, columns)
 
     side: Side = "lower" if (layout if shape == "flat" else shape) == "lower" else "upper"
-    count = Layout(len(values), side).size - 1
-    widths = np.arange(1, count + 1) if side == "lower" else np.arange(count, 0, -1)
-    ends = np.cumsum(widths) - (1 if side == "lower" else widths)
+    ends = RowEnds.of(body, values, side, printed, precision)
     if not kept.all() or (rows and columns and rows[-1] != columns[-1]):
-        has_diagonal = False
+        diagonal = False
     elif diagonal or rows:
-        has_diagonal = _is_diagonal(body, values, ends, precision, required=True)
+        ends.require_diagonal(
+            "add the row that has a label and no values" if rows else "state another format="
+        )
+        diagonal = True
     else:
         # Ripser's files start with the first point's row, which is empty.
-        ripsers = diagonal is False or (side == "lower" and body.lines[0] == 2 and body.starts[0] == 1)
-        has_diagonal = _is_diagonal(body, values, ends, precision, required=False, advise=format is None)
-        has_diagonal = has_diagonal and _cannot_be_distances(values, ends, side, precision, ripsers)
-    labels = _triangle_labels(rows, columns, count + (not has_diagonal), side)
-    if not has_diagonal:
+        ripsers = diagonal is False or (body.lines[0] == 2 and table.words_at(np.arange(1)) == [""])
+        diagonal = ends.are_diagonal(format is not None, ripsers)
+    labels = _triangle_labels(rows, columns, len(ends.places) + (not diagonal), side)
+    if not diagonal:
         return Triangle(values, side, precision, labels)
-    if count == 1:
+    if len(values) == 1:
         return Matrix(values.reshape(1, 1), precision, labels)
-    return Triangle(np.delete(values, ends), side, precision, labels, float(np.abs(values[ends]).max()))
+    dust = float(np.abs(values[ends.places]).max())
+    return Triangle(np.delete(values, ends.places), side, precision, labels, dust)
 
 
 def _square(entries: Floats, precision: Precision, rows: Names, columns: Names) -> Matrix:
@@ -80,9 +82,6 @@ def _without_blank_triangle(body: Table) -> Table:
 def _around_the_diagonal(body: Table, rows: Names, columns: Names, stated: margins.Stated) -> Matrix:
     """A square whose diagonal is left blank."""
     size, diagonal = len(body), body.starts + np.arange(len(body))
-    margins.require_width(body[:-1], size, rows)
-    if body.widths[-1] not in (size - 1, size):
-        margins.refuse_width(body, size - 1, size, rows)
     halves = replace(
         body[np.arange(2 * size) // 2],
         starts=np.column_stack([body.starts, np.minimum(diagonal + 1, body.stops)]).ravel(),
@@ -142,50 +141,6 @@ def _shape(body: Table, layout: str | None, labels: Names) -> str:
     for row in np.flatnonzero(lengths != widths)[:1].tolist():
         margins.refuse_width(body, row, int(lengths[row]), labels)
     raise InputError(f"The upper triangle stops at line {body.lines[-1]}, before its last row.")
-
-
-def _is_diagonal(
-    body: Table, values: Floats, ends: Integers, precision: Precision, required: bool, advise: bool = True
-) -> bool:
-    """Whether the `ends` of the rows are small enough to be the diagonal."""
-    zero = np.abs(values[ends]) <= precision.tolerated_diagonal(largest_finite(values))
-    if zero.all() or not advise:
-        return bool(zero.all())
-    if len(ends) > 2 and (values[ends] == 1).all() and values.max() == 1 and values.min() < 1:
-        checks.refuse_similarities(1.0)
-    # Distances between consecutive points may be tiny, but hardly most of them 0.
-    if required or (len(ends) > 3 and (values[ends] == 0).mean() > 0.5):
-        cell = ends[zero.argmin()]
-        line = body.lines[np.searchsorted(np.cumsum(body.widths), cell, side="right")]
-        advice = (
-            "add the row that has a label and no values" if required else 'pass format="lower" or "upper"'
-        )
-        raise InputError(
-            f"The triangle seems to include its diagonal, but line {line} has {values[cell]:.6g} there, and "
-            f"not 0. Correct it or, if there is no diagonal, {advice}."
-        )
-    return False
-
-
-def _cannot_be_distances(
-    values: Floats, ends: Integers, side: Side, precision: Precision, ripsers: bool
-) -> bool:
-    """Whether the tiny `ends` of the rows must be the diagonal.
-
-    If they were the distances from each point to the next, the cells beside them, which span two such
-    steps, would be tiny too. Where they are, a finely sampled curve fits both readings.
-    """
-    beside = values[ends[1:] - 1] if side == "lower" else values[ends[:-1] + 1]
-    step, error = float(np.abs(values[ends]).max()), precision.error(largest_finite(values))
-    if beside.max(initial=0) > 4 * step + 3 * error:
-        return True
-    if ripsers or step > error or len(ends) == 1:
-        return False
-    raise InputError(
-        "Every row has a 0 where the diagonal would be, but the distances beside it are so small that these "
-        f'may be distances too. Pass format="{side}-distance" if there is no diagonal, or '
-        f'format="{side}-diagonal" if there is.'
-    )
 
 
 def _fitted(names: Names, size: int) -> Names:

@@ -33,8 +33,10 @@ def without_margins(table: Table, stated: margins.Stated, format: str | None) ->
 
 
 def has_blank_diagonal(body: Table) -> bool:
-    diagonal = body.without_first(np.arange(len(body))).first_cells()
-    return len(body) > 1 and body.widths[0] == len(body) and diagonal.holds_only(MISSING)
+    """The last row may have lost its blank, as a trailing separator."""
+    size = len(body)
+    square = size > 1 and bool((body.widths[:-1] == size).all()) and body.widths[-1] in (size - 1, size)
+    return square and body.without_first(np.arange(size)).first_cells().holds_only(MISSING)
 
 
 def _is_header(heading: Table, body: Table) -> bool:
@@ -56,7 +58,7 @@ def _starts_with_numbered_columns(body: Table) -> bool:
         if unlike_the_rest or too_large or margins.holds_words(body):
             return True
         if has_blank_diagonal(body):
-            return numbered and margins.ask_header(body, "a row of distances")
+            return numbered and (names[0] == 0 or margins.ask_header(body, "a row of distances"))
         if not numbered:
             raise InputError(
                 f"Line {body.lines[0]}, column 1: a value is missing. Fill it in or, if the numbers on that "
@@ -70,7 +72,7 @@ def _starts_with_numbered_columns(body: Table) -> bool:
         if numbered or too_large or names_the_rows(corner):
             return True
         margins.ask_header(body, "a row of distances with a bad first cell")
-    if len(body) == len(names) > 4 and unlike_the_rest and (body.widths == len(body)).all():
+    if len(body) == len(names) > 4 and unlike_the_rest and body.widths[-1] in (1, len(body)):
         margins.ask_header(body, "a row of distances")
     # One row more than a square has. A triangle's rows differ in length, so it cannot pass.
     square_below = len(body) == len(names) + 1 and bool((body.widths[1:] >= len(names)).all())
@@ -91,9 +93,9 @@ def _has_numbered_rows(body: Table, columns: Names, format: str | None) -> bool:
         body.widths.min() < body.widths.max(),
         margins.has_fractions(body.values(int(body.widths.argmax()))),
     )
-    if len(body) > 3 and margins.counts_up(first) and ragged and fractions:
+    if len(body) > 3 and margins.are_identifiers(first) and ragged and fractions:
         raise InputError(
-            f"From line {body.lines[0]} the first column counts up by 1, so it may name the points or "
+            f"From line {body.lines[0]} the first column is all whole numbers, so it may name the points or "
             "hold distances. Pass label_column=True or label_column=False."
         )
     if format in ("lower", "upper") or not (body.widths == len(body) + 1).all() or len(body) < 2:

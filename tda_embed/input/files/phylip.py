@@ -7,7 +7,7 @@ import numpy as np
 
 from tda_embed.errors import InputError
 from tda_embed.input.distances import Distances
-from tda_embed.input.files.margins import Stated
+from tda_embed.input.files.margins import Stated, are_identifiers
 from tda_embed.input.files.matrices import text_matrix
 from tda_embed.input.files.table import Table
 
@@ -23,7 +23,12 @@ def looks_like_phylip(table: Table) -> bool:
     """A triangle can start with a lone whole number too, but its next row has two numbers."""
     if _declared_size(table) is None:
         return False
-    return bool(np.isnan(table.values(1)[0]) or (table.widths[1] != 2 and _by_point(table) is not None))
+    if np.isnan(table.values(1)[0]):
+        return True
+    if table.widths[1] == 2 or (rows := _by_point(table)) is None:
+        return False
+    # Under a line that counts them, the rows of a triangle with its diagonal would pass for named ones.
+    return are_identifiers(rows.grid(1)[:, 0]) and not (rows.widths[0] == 1 and table.values(-1)[-1] == 0)
 
 
 def phylip_matrix(table: Table, text: list[bytes], stated: Stated) -> Distances:
