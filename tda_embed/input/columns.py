@@ -22,7 +22,7 @@ _COUNTER_NAME = re.compile(
     r"|time|year|no|nr|number)([\W_].*)?|.*id",
     re.IGNORECASE,
 )
-_AXIS_NAME = re.compile(r"[xyz]", re.IGNORECASE)
+_AXIS_NAME = re.compile(r"[xyzw]", re.IGNORECASE)
 _GENERIC_NAME = re.compile(r"(V|X|Var|Column ?)?\d+")
 # A number with a unit, a currency sign, thousands separators, a typeset minus or Fortran's exponent.
 _MEASUREMENT = re.compile(r"[-+−–(<>$€£\s]*\d[\d.,'’\s]*([deDE][-+−]?\d+)?([^\d\s_]{0,4}|\s[^\d\s].*)")
@@ -97,6 +97,7 @@ def without_identifiers(
     ordered = np.all(steps >= 0, axis=0) | np.all(steps <= 0, axis=0)
     distinct, mixed = np.all(np.diff(np.sort(probes, axis=0), axis=0), axis=0), not whole.all()
     varying, kept = np.count_nonzero(steps.any(axis=0)), []
+    has_axes = {"x", "y"} <= {names[place].lower() for place in places} and len(values) >= _FEWEST_ROWS
     for axis, place in enumerate(places):
         name, column = names[place], values[:, axis]
         # With no name to go by, even steps with fractions may well be those of a helix or of a graph's x.
@@ -111,6 +112,8 @@ def without_identifiers(
             or ((names_the_rows(name) or _COUNTER_NAME.fullmatch(name)) and (whole[axis] or ordered[axis]))
         ):
             _ask(names, places, place, "is named like an id or a counter")
+        elif has_axes and steps[:, axis].any() and (whole[axis] or ordered[axis]):
+            _ask(names, places, place, "is whole or sorted, and stands beside x and y")
         elif (
             varying > 1
             and ordered[axis]

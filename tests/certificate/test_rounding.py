@@ -243,3 +243,7 @@ def test_a_file_cannot_settle_a_layout_by_its_rounding(tmp_path):
     te.certify(sample, reach=0.045, covering_radius=0.03).save(tmp_path / "saved.json")
     with pytest.raises(te.InputError, match="format="):
         te.verify(tmp_path / "saved.json", data)
+
+
+def test_a_coarse_column_of_nothing_but_zeros(saved):
+    assert te.read_points(saved(te.datasets.circle(40).points * (1, 0.04), "%.6f %.1f")).rounding >= 0.05

@@ -48,6 +48,7 @@ SUSPECTS = {
     "t": COUNT / 30,
     "time": np.cumsum(RANDOM.random(SIZE)),
     "patient no": 17 * (COUNT // 20),
+    "particle": 3 + 4 * (COUNT % 2),
     "n": COUNT.astype(float),
     "Time (s)": COUNT % 20 * 0.37,
     "stamp": np.delete(np.arange(SIZE + 1), 9) / 30,

@@ -14,7 +14,7 @@ from tda_embed.input.files.table import Table
 from tda_embed.input.points import Points
 
 _LABEL_NAMES = frozenset({"id", "index", "label", "name", "unnamed: 0", "#"})
-_SUMMARY_NAMES = frozenset({"total", "grand total", "sum", "mean", "average"})
+_SUMMARY_NAMES = frozenset({"total", "grand total", "sum", "mean", "average", "all"})
 
 
 def text_points(table: Table, stated: margins.Stated, columns: choice.Columns | None) -> Points:
@@ -36,13 +36,14 @@ def text_points(table: Table, stated: margins.Stated, columns: choice.Columns | 
     else:
         worded -= {0} if stated.label_column is False else set()
         places = [place for place in range(int(labelled), width) if place not in worded]
-        for place in worded - ({0} if stated.label_column else set()):
+        for place in worded - ({0} if stated.label_column or names[0].lower() in _LABEL_NAMES else set()):
             choice.refuse_measurements(body.sampled().column(place), names, place)
     labels = body.column() if labelled else None
-    if labels and labels[-1].lower() in _SUMMARY_NAMES:
-        raise InputError(
-            f"Line {body.lines[-1]} ({labels[-1]!r}) looks like a summary, not a point. Remove it."
-        )
+    for row in (0, -1):
+        if labels and labels[row].lower() in _SUMMARY_NAMES:
+            raise InputError(
+                f"Line {body.lines[row]} ({labels[row]!r}) looks like a summary, not a point. Remove it."
+            )
 
     _require_cells(body, names, places, labels)
     values = _numbers(body, places, labels)

@@ -47,8 +47,10 @@ class RowEnds:
                 f"there, and not 0. Correct it or, if there is no diagonal, {advice}."
             )
 
-    def are_diagonal(self, side_stated: bool, ripsers: bool) -> bool:
-        """`ripsers` says that the file claims to have none, which only a glaring diagonal overrules."""
+    def are_diagonal(self, side_stated: bool, denied: bool, hinted: bool) -> bool:
+        """The format may have `denied` a diagonal, which only a glaring one overrules. A `hinted` absence
+        settles just the case that fits both readings.
+        """
         ends = self.values[self.places]
         step = float(np.abs(ends).max())
         if step > self.near_zero:
@@ -63,9 +65,9 @@ class RowEnds:
             beside = self.values[self.places[1:] - 1 if self.side == "lower" else self.places[:-1] + 1]
             return bool(beside.max(initial=0) > 10 * step)
         longest = np.arange(1, len(row) + 1) * (step + self.error) + self.error
-        if (row > (3 if ripsers else 1.001) * longest).any():
+        if (row > (3 if denied else 1.001) * longest).any():
             return True
-        if ripsers or len(ends) == 1:
+        if denied or hinted or len(ends) == 1:
             return False
         raise InputError(
             "Every row has a 0 where the diagonal would be, but the distances grow so slowly that these "

@@ -33,11 +33,13 @@ class _Printed(NamedTuple):
         sizes: The absolute values, with 0 for inf. A zero shows no digits.
         places: The power of ten of the last digit.
         bare: Written with no decimal mark and no exponent.
+        fixed: Written with a decimal mark and no exponent.
     """
 
     sizes: Floats
     places: Floats
     bare: Booleans
+    fixed: Booleans
 
     def regrouped(self, change: Callable[[Any], Any]) -> "_Printed":
         return _Printed(*map(change, self))
@@ -96,7 +98,9 @@ def _precision(
         )
         # The few largest numbers of a stretch may all have lost a trailing zero.
         errors = np.maximum(np.where(by_digits > 11 * errors, by_digits, errors), by_decimals)
-    errors = np.maximum(errors, _foreign_errors(flat).reshape(-1, len(errors)).max(axis=0))
+    errors = np.maximum(
+        errors, _foreign_errors(flat, values.shape[1] > 1).reshape(-1, len(errors)).max(axis=0)
+    )
     worst = float(errors.max())
     floor = worst * float(np.sqrt(np.mean((errors / worst) ** 2)))
     return Precision(floor=floor, epsilon=SINGLE if single else DOUBLE)
@@ -125,13 +129,18 @@ def _printed(body: Table, cells: Integers) -> _Printed:
     exponents = parts.field("exponent").dictionary_encode()
     powers = np.array([float(text or 0) for text in exponents.dictionary.to_pylist()])
     places = np.clip(powers[to_numpy(exponents.indices, np.int32)] - decimals, -300, 300)
-    printed = _Printed(np.where(sizes < np.inf, sizes, 0), places, marks + exponent_lengths == 0)
+    printed = _Printed(
+        np.where(sizes < np.inf, sizes, 0),
+        places,
+        marks + exponent_lengths == 0,
+        (marks > 0) & (exponent_lengths == 0),
+    )
     return printed.regrouped(lambda array: array[:, None])
 
 
 def _errors(printed: _Printed, largest: float = 0.0) -> tuple[Floats, Floats]:
     """For each group: the greatest error of a writer that keeps decimals, and of one that keeps digits."""
-    sizes, places, bare = printed
+    sizes, places, bare, _ = printed
     digits, shown, fractional = _decades(sizes) - places, sizes > 0, sizes != np.floor(sizes)
     # A number longer than the typical one by both counts is a stray, such as 0.30000000000000004.
     typical = (digits <= _median(digits, fractional)) | (-places <= _median(-places, fractional))
@@ -155,11 +164,15 @@ def _errors_of_varied(printed: _Printed, stretches: bool) -> tuple[Floats, Float
     return by_decimals * varied, by_digits * varied
 
 
-def _foreign_errors(printed: _Printed) -> Floats:
-    """Where the main writer keeps trailing zeros, each shorter fraction is from another writer."""
-    sizes, places, _ = printed
+def _foreign_errors(printed: _Printed, coordinates: bool) -> Floats:
+    """Where the main writer keeps trailing zeros, each shorter fraction is from another writer.
+
+    So is a coordinate of 0.0, whereas in a matrix that is the diagonal.
+    """
+    sizes, places, _, fixed = printed
     digits, fractional = _decades(sizes) - places, sizes != np.floor(sizes)
-    short = fractional & (digits < _median(digits, fractional)) & (-places < _median(-places, fractional))
+    suspect = fractional | (fixed & coordinates)
+    short = suspect & (digits < _median(digits, fractional)) & (-places < _median(-places, fractional))
     ends_in_zero = fractional & ~short & (digits < 15) & (np.round(sizes / 10.0**places) % 10 == 0)
     return np.asarray(_half_unit(places) * short * ends_in_zero.any())
 

@@ -49,8 +49,8 @@ def text_matrix(table: Table, format: str | None, stated: margins.Stated) -> Dis
         diagonal = True
     else:
         # Ripser's files start with the first point's row, which is empty.
-        ripsers = diagonal is False or (body.lines[0] == 2 and table.words_at(np.arange(1)) == [""])
-        diagonal = ends.are_diagonal(format is not None, ripsers)
+        hinted = body.lines[0] == 2 and table.words_at(np.arange(1)) == [""]
+        diagonal = ends.are_diagonal(format is not None, diagonal is False, hinted)
     labels = _triangle_labels(rows, columns, len(ends.places) + (not diagonal), side)
     if not diagonal:
         return Triangle(values, side, precision, labels)
