@@ -25,6 +25,7 @@ def _matrix(random: np.random.Generator, size: int) -> np.ndarray:
 
 def _text(random: np.random.Generator, path: Path, factor: int) -> None:
     import pandas as pd
+    import pyarrow
     from pyarrow import csv
 
     def by_pyarrow() -> np.ndarray:
@@ -56,6 +57,7 @@ def _text(random: np.random.Generator, path: Path, factor: int) -> None:
             ]
             times = [1000 * seconds for seconds in (ours.seconds, *peers)]
             leads = [seconds / ours.seconds for seconds in peers]
+            pyarrow.default_memory_pool().release_unused()  # or what the peer left would hide the rise
             peak = measure(partial(read, path), repeats=1).megabytes
             row("{:,} × {:,}".format(*array.shape), style, *times, *leads, peak)
 

@@ -69,6 +69,8 @@ LAYOUTS = {
     "pandas quoted commas": (lambda m: frame(m).to_csv(decimal=","), NAMES),
     "pandas all quoted": (lambda m: frame(m).to_csv(quoting=csv.QUOTE_ALL), NAMES),
     "pandas shuffled": (lambda m: frame(m)[sorted(NAMES)].to_csv(), NAMES),
+    "quoted, windows": (lambda m: frame(m).to_csv(quoting=csv.QUOTE_ALL, lineterminator="\r\n"), NAMES),
+    "quoted, old mac": (lambda m: frame(m, PLAIN).to_csv(quoting=csv.QUOTE_ALL, lineterminator="\r"), PLAIN),
     "header only": (lambda m: frame(m).to_csv(index=False), NAMES),
     "labels only": (lambda m: frame(m).to_csv(header=False), NAMES),
     "numbered": (lambda m: pd.DataFrame(m).to_csv(), NUMBERS),

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from tda_embed.arrays import Floats
 from tda_embed.errors import InputError
-from tda_embed.input.files.text import Strings, joined_lines, take, to_numpy
+from tda_embed.input.files.text import Strings, lines_of, take, to_numpy
 
 NUMBER = r"(?i)^[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)$"
 _NUMBER = re.compile(NUMBER)
@@ -28,30 +28,28 @@ class Dialect(NamedTuple):
     separator: str
     decimal: str
 
-    def split(self, lines: Strings) -> tuple[Any, Strings]:
+    def split(self, text: bytes) -> tuple[Any, Strings]:
         """The lines as Arrow lists, without the empty cells at their ends, and all their cells."""
-        content = bytes(lines.buffers()[2] or b"")
-        if b'"' in content:
-            lines = self._unquoted(lines)
+        lines = self._unquoted(lines_of(text)) if b'"' in text else lines_of(text)
         if self.separator == " ":
             rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
             return rows, rows.values
-        padded = b" " in content or (self.separator != "\t" and b"\t" in content)
-        rows = pc.split_pattern(pc.ascii_rtrim(lines, f"{self.separator} \t"), self.separator)
+        padded = b" " in text or (self.separator != "\t" and b"\t" in text)
+        rows = pc.split_pattern(pc.ascii_rtrim(lines, f"{self.separator} \t\r\n"), self.separator)
         return rows, pc.ascii_trim_whitespace(rows.values) if padded else rows.values
 
     def _unquoted(self, lines: Strings) -> Strings:
         """Quotes around a plain word just go. The others need the csv module."""
         ends, least = (r" \t", "+") if self.separator == " " else (self.separator, "*")
         cell = f'(?:"[^"{ends}]{least}"|[^"{ends}]*)'
-        if pc.all(pc.match_substring_regex(lines, f"^{cell}(?:[{ends}]{cell})*$")).as_py():
+        if pc.all(pc.match_substring_regex(lines, f"^{cell}(?:[{ends}]{cell})*\r?\n?$")).as_py():
             return pc.replace_substring(lines, '"', "")
-        return joined_lines([self._unquoted_line(line) for line in lines.to_pylist()])
+        return lines_of("".join(map(self._unquoted_line, lines.to_pylist())).encode())
 
     def _unquoted_line(self, line: str) -> str:
         """With a stand-in for each separator inside quotes. Broken quotes stay, and so make no number."""
         start, quote, rest = line.rpartition('"')
-        if not quote or rest[:1] not in f"{self.separator} \t":
+        if not quote or rest[:1] not in f"{self.separator} \t\r\n":
             return line
         spaced = self.separator == " "
         start = start.replace("\t", " ").lstrip() if spaced else start
@@ -76,7 +74,9 @@ class Dialect(NamedTuple):
         if self.decimal == ".":
             return cells
         mark = _QUOTED_SEPARATOR if self.separator == "," else ","
-        return pc.replace_substring(pc.replace_substring(cells, ".", "'"), mark, ".")
+        _, offsets, characters = cells.buffers()
+        swapped = bytes(characters or b"").translate(bytes.maketrans(f"{mark}.".encode(), b".'"))
+        return pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(swapped), offset=cells.offset)
 
     def numbers(self, cells: Strings) -> Floats:
         """Raises `pyarrow.ArrowInvalid` if a cell is not a number."""
@@ -99,10 +99,10 @@ def find_dialect(block: Strings, decimal: str | None) -> Dialect:
     """The one that turns most lines into numbers. `csv.Sniffer` wants equal rows, which triangles lack."""
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
-    filled = np.flatnonzero(to_numpy(pc.binary_length(block), np.int32))
+    filled = np.flatnonzero(to_numpy(pc.binary_length(pc.ascii_rtrim_whitespace(block)), np.int32) > 0)
     places = filled[np.unique(np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE_LINES)).astype(int))]
     lines = pc.utf8_slice_codeunits(take(block, places), 0, _SAMPLE_CHARACTERS).to_pylist()
-    text, sample = "\n".join(lines), joined_lines(lines)
+    text = "\n".join(line.rstrip("\r\n") for line in lines)
     candidates = [
         dialect
         for dialect in _DIALECTS
@@ -114,15 +114,15 @@ def find_dialect(block: Strings, decimal: str | None) -> Dialect:
 
     def rank(dialect: Dialect) -> tuple[float, int]:
         """A space yields to any other separator that fits nearly as well: it may be part of "site 3"."""
-        fit, numbers = _fit(dialect, sample)
+        fit, numbers = _fit(dialect, text.encode())
         return fit * (0.6 if dialect.separator == " " else 1), numbers
 
     return max(candidates, key=rank, default=Dialect(" ", decimal or "."))
 
 
-def _fit(dialect: Dialect, lines: Strings) -> tuple[int, int]:
+def _fit(dialect: Dialect, text: bytes) -> tuple[int, int]:
     """A line scores 2 if it is all numbers, and 1 if it also has words that are not numbers run together."""
-    rows, cells = dialect.split(lines)
+    rows, cells = dialect.split(text)
     offsets, texts = rows.offsets.to_pylist(), dialect.with_points(cells).to_pylist()
     written, score, total = cells.to_pylist(), 0, 0
     for start, stop in pairwise(offsets):

@@ -60,7 +60,7 @@ def split_text(
 
 def _split(text: bytes, dialect: Dialect, budget: Budget) -> Block:
     _require_room(text, budget)
-    rows, cells = dialect.split(lines_of(text))
+    rows, cells = dialect.split(text)
     offsets = to_numpy(rows.offsets, np.int32)
     starts = np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1, 4 * cells.offset)
     characters = np.diff(starts[offsets])

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 from xopen import xopen
 
@@ -60,23 +59,20 @@ def _decoded(content: bytes) -> str:
 
 
 def lines_of(text: bytes) -> Strings:
+    """A view of the lines, each with its line end."""
     if b"\0" in text:
         raise InputError(
             "The file is not text. Save it as UTF-8 or, if it is binary, name its format with format=."
         )
     if len(text) >= 2**31:
         raise BudgetError(f"A line is longer than the limit of 2 GB. {ADVICE}.")
+    codes = np.frombuffer(text, np.uint8)
+    is_end = codes[:-1] == ord("\n")
     if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    ends = np.flatnonzero(np.frombuffer(text, np.uint8)[:-1] == ord("\n")) + 1
+        is_end |= (codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))
+    ends = np.flatnonzero(is_end) + 1
     offsets = np.concatenate([[0], ends, [len(text)]], dtype=np.int32)
-    return pc.ascii_rtrim(
-        pa.StringArray.from_buffers(len(ends) + 1, pa.py_buffer(offsets), pa.py_buffer(text)), "\n"
-    )
-
-
-def joined_lines(lines: list[str]) -> Strings:
-    return lines_of("\n".join([*lines, ""]).encode())
+    return pa.StringArray.from_buffers(len(ends) + 1, pa.py_buffer(offsets), pa.py_buffer(text))
 
 
 # Arrow's own conversions import pandas, which takes longer than reading most files.
