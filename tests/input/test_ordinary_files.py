@@ -214,3 +214,9 @@ def test_a_stacked_frame(matrix, write):
     assert np.array_equal(
         te.read_distances(write(pd.DataFrame(matrix, NAMES, NAMES).stack().to_csv())), matrix
     )
+
+
+def test_a_long_triangle_on_one_line_is_never_held_as_words(write):
+    flat = np.random.default_rng(0).random(1000 * 999 // 2).round(3) + 1
+    distances = te.read_distances(write(",".join(map("{:.3f}".format, flat))), "upper", max_memory="50MB")
+    assert np.allclose(distances.row(0)[1:], flat[:999])

@@ -18,6 +18,7 @@ _SUMMARY_NAMES = frozenset({"total", "grand total", "sum", "mean", "average", "a
 
 
 def text_points(table: Table, stated: margins.Stated, columns: choice.Columns | None) -> Points:
+    table.require_words(10 * int(table.widths.max()))  # several rows are looked at as text
     header, body = without_header(table.without_margin(), stated.header, columns)
     width = max(int(np.bincount(body.sampled().widths).argmax()), len(header or ()))
     labelled = stated.label_column

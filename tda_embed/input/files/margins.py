@@ -36,11 +36,13 @@ def split_heading(table: Table, header: bool | None) -> tuple[Table, Table]:
 
 
 def _is_heading(table: Table, row: int) -> bool:
+    if not np.isnan(table[row : row + 1].grid(1)[0, 0]):
+        return False
     is_number = ~np.isnan(table.values(row))
     if not is_number.any():  # a row of nothing but NA is data, and is refused as such
         words = [word.lower() for word in table.words(row)]
         return not all(word in MISSING for word in words[len(words) > 1 :])
-    if is_number[0] or len(is_number) in table.widths[row + 1 : row + 4]:
+    if len(is_number) in table.widths[row + 1 : row + 4]:
         return False
     # A title can have a number in it, but it is mostly words and fits no row below.
     words = [word for word, number in zip(table.words(row), is_number, strict=True) if not number]

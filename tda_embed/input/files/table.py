@@ -22,7 +22,8 @@ from tda_embed.runtime.workers import in_threads
 MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "?", "-", "--", "–", "—"})
 _SPREADSHEET_ERRORS = frozenset({"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"})
 
-_BYTES_PER_WORD = 100
+_BYTES_PER_WORD = 120
+_WIDEST_MARGIN = 100
 _SAMPLE_CELLS, _SAMPLE_ROWS = 4000, (9, 200)
 
 
@@ -100,8 +101,8 @@ class Table:
 
     def without_margin(self) -> "Table":
         """Without the empty columns on the left, as when a spreadsheet's table starts at B2."""
-        margin = next((place for place, word in enumerate(self.words(0)) if word), 0)
-        margin = min(margin, next((place for place, word in enumerate(self.words(-1)) if word), 0))
+        ends = self[np.array([0, len(self) - 1])].first_cells(_WIDEST_MARGIN)
+        margin = min(next((place for place, word in enumerate(ends.words(row)) if word), 0) for row in (0, 1))
         return self.without_first(margin) if margin and self.first_cells(margin).holds_only({""}) else self
 
     def sampled(self) -> "Table":
@@ -126,6 +127,9 @@ class Table:
 
     def words(self, row: int) -> list[str]:
         """The cells of a row as they are written, without quotes."""
+        self.require_words(
+            3 * (self.stops[row] - self.starts[row])
+        )  # a header's words are copied as they are judged
         return self.words_at(np.arange(self.starts[row], self.stops[row]))
 
     def values(self, row: int) -> Floats:
