@@ -109,3 +109,9 @@ def test_a_refusal_advises_no_other_filtration():
     with pytest.raises(te.BudgetError) as refusal:
         te.certify(points, kind="points", reach=1, covering_radius=0.6, max_degree=3, max_memory="100MB")
     assert "rips" not in str(refusal.value).lower()
+
+
+def test_no_limit_at_all(files):
+    assert all(entry(files, np.inf) for entry in ENTRIES.values())
+    large = te.datasets.sphere(2100).distances
+    assert te.certify_many([large], max_memory="inf", **HYPOTHESES)[0].betti == (1, 0, 1)

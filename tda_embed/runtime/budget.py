@@ -14,6 +14,7 @@ import psutil
 from tda_embed.errors import BudgetError, InputError
 
 DEFAULT_CEILING = 4 * 10**9
+_NO_LIMIT = 1e18  # finite, so that shares and counts can be worked out from it
 _UNITS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
@@ -44,7 +45,7 @@ class Budget:
             raise InputError(
                 f"max_memory must be a number of bytes or a size like '2GB', not {max_memory!r}."
             )
-        return cls(float(size[1]) * _UNITS[size[2]])
+        return cls(min(float(size[1]) * _UNITS[size[2]], _NO_LIMIT))
 
     @contextmanager
     def in_force(self) -> Iterator[None]:

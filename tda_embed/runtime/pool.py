@@ -75,7 +75,8 @@ class _Batch(Generic[Result]):
         return [place for place in range(len(self.jobs)) if place not in self.results]
 
     def share(self, workers: int) -> Budget:
-        return self.left.less(max(self.left.limit - self.most, self.left.limit * (1 - 1 / workers)))
+        share = self.left.less(self.left.limit * (1 - 1 / workers))
+        return share if share.limit < self.most else Budget(self.most)
 
     def keep(self, place: int, result: Result | Failed, copied: bool) -> None:
         self.results[place] = result
