@@ -1,22 +1,23 @@
 """`certify` for many inputs at once."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from inspect import signature
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tda_embed.certificate.certify import certify
-from tda_embed.certificate.result import Certificate
 from tda_embed.errors import InputError
 from tda_embed.input.files.formats import STANDARD_INPUT
 from tda_embed.input.mapped import MappedRows, mapping_behind
 from tda_embed.input.numeric import is_frame
 from tda_embed.runtime.pool import Failed, Job, run_all
 from tda_embed.runtime.progress import showing
+
+if TYPE_CHECKING:
+    from tda_embed.certificate.result import Certificate
 
 __all__ = ["Failed", "certify_many", "is_only_here"]
 
@@ -29,7 +30,7 @@ def certify_many(
     max_memory: float | str | None = None,
     progress: bool | None = None,
     **options: Any,
-) -> list[Certificate | Failed]:
+) -> list["Certificate | Failed"]:
     """One result per input, in order.
 
     Args:
@@ -40,6 +41,8 @@ def certify_many(
         max_memory: The budget of the whole batch, with its workers and its results.
         **options: Options of `certify` for all inputs.
     """
+    from tda_embed.certificate.certify import certify
+
     if isinstance(inputs, str | PathLike) or is_frame(inputs) or hasattr(inputs, "obsm"):
         raise InputError(f"certify_many takes a list of inputs, not one {type(inputs).__name__}.")
     inputs = list(inputs)
@@ -48,7 +51,7 @@ def certify_many(
     signature(certify).bind(None, **options)  # a misspelt option is the caller's mistake, not an input's
     jobs = [
         Job(
-            partial(_certified, data, {**options, **own}),
+            partial(_without_cached_rows, partial(certify, data, **{**options, **own})),
             is_only_here(data),
             _size(data),
             partial(_kept, data),
@@ -70,8 +73,8 @@ def is_only_here(data: Any) -> bool:
     return isinstance(data, MappedRows) or (isinstance(data, np.ndarray) and mapping_behind(data) is not None)
 
 
-def _certified(data: Any, options: dict[str, Any]) -> Certificate:
-    certificate = certify(data, **options)
+def _without_cached_rows(call: Callable[[], "Certificate"]) -> "Certificate":
+    certificate = call()
     certificate.sample.limit_cache(0)
     return certificate
 
@@ -80,6 +83,6 @@ def _size(data: Any) -> float:
     return 8.0 * np.prod(data.shape) if is_frame(data) else getattr(data, "nbytes", 0)
 
 
-def _kept(data: Any, certificate: Certificate, copied: bool) -> float:
+def _kept(data: Any, certificate: "Certificate", copied: bool) -> float:
     shared = not copied and certificate.sample.uses(data)
     return certificate.nbytes + (0 if shared else certificate.sample.nbytes)

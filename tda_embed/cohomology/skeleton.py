@@ -35,18 +35,14 @@ class Skeleton:
         components, homes = classes.components(), classes.homes(1)
         cocycles, owners = classes.cocycles(1), components[layer.last[early]]
         dense = np.zeros(len(layer), np.int64)
+        shortest = 1e-6 * classes.first_radius or 1.0  # for repeated points
         for root in np.unique(homes):
-            vertices, edges, carried = (
-                np.flatnonzero(components == root),
-                early[owners == root],
-                homes == root,
-            )
+            vertices, edges = np.flatnonzero(components == root), early[owners == root]
+            carried = homes == root
             needed = classes.complex.nbytes + _BYTES_PER_VALUE * len(edges) * carried.sum()
             budget.require(needed, f"Following {carried.sum():,} loops of one piece", "Use fewer landmarks")
             values = values_on([cocycles[place] for place in np.flatnonzero(carried)], edges, dense)
-            lengths = np.maximum(
-                2 * layer.radii[edges], 1e-6 * classes.first_radius or 1.0
-            )  # repeated points
+            lengths = np.maximum(2 * layer.radii[edges], shortest)
             ends = np.searchsorted(vertices, layer.vertices[edges]).astype(np.int32)
             yield cls(vertices, ends, lengths, values.T)
 

@@ -60,7 +60,7 @@ class FilteredComplex:
         layers = self._layers
         if len(layers) <= dimension and dimension >= 2:
             self._require(self.estimated_sizes[: dimension + 1])
-        while len(layers) <= dimension:  # a new list each time, since copies and threads share the old one
+        while len(layers) <= dimension:  # a new list each time, since another thread may release the old one
             self._layers = layers = [*layers, self._next_layer(layers)]
         return layers[dimension]
 
@@ -74,11 +74,6 @@ class FilteredComplex:
         return (
             self.graph.edges.nbytes + self.graph.lengths.nbytes + sum(layer.nbytes for layer in self._layers)
         )
-
-    def __copy__(self) -> "FilteredComplex":
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
 
     @property
     def is_thinned(self) -> bool:
@@ -130,7 +125,7 @@ class FilteredComplex:
         return tree
 
     def __getstate__(self) -> dict[str, Any]:
-        """Cliques are quicker to list again than to send to another process."""
+        """Cliques are quicker to list again than to send to another process. Copies lack them too."""
         return {**self.__dict__, "_layers": self._layers if self.rule == "listed" else []}
 
     def _require(self, sizes: Sequence[float], top_share: float = 1) -> None:

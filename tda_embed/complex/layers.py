@@ -44,9 +44,8 @@ class Layer:
 
     @property
     def nbytes(self) -> int:
-        return (
-            2 * self.facets.nbytes + self.last.nbytes + self.radii.nbytes
-        )  # `vertices` is as large as `facets`
+        """With `vertices`, which is as large as `facets`."""
+        return 2 * self.facets.nbytes + self.last.nbytes + self.radii.nbytes
 
     def __len__(self) -> int:
         return len(self.radii)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from tda_embed.arrays import Floats, Integers
 from tda_embed.figures import rounded_up
+from tda_embed.input.numeric import is_frame
 
 Kind = Literal["geodesic", "euclidean", "points"]
 
@@ -77,8 +78,8 @@ class Sample(ABC):
         """Whether this is the caller's data or a view of it, and so takes no memory of its own."""
         if isinstance(data, Sample):
             return True
-        if hasattr(data, "dtypes") and len(set(map(str, data.dtypes))) == 1:
-            data = data.to_numpy()
+        if is_frame(data):  # one column tells, and the whole might be copied
+            data = getattr(data, "iloc", data)[:, 0].to_numpy()
         return (
             isinstance(data, np.ndarray)
             and self.storage is not None

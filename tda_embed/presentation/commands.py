@@ -86,7 +86,8 @@ def certify(
 def embed(file: str, as_json: bool = False, output: str | None = None, **options: Any) -> int:
     _refuse_overwriting([file], [output])
     _refuse_unwritten(output, "--output", ".npy")
-    embedding = te.embed(sample := _read(file, options), **options)
+    sample = _read(file, options)
+    embedding = te.embed(sample, **options)
     if output and output.lower().endswith(".npy"):
         np.save(buffer := io.BytesIO(), embedding.points)
         write_atomically(output, buffer.getvalue())
@@ -160,10 +161,8 @@ def _read(file: str, options: dict[str, Any]) -> Sample:
     else:
         sample = te.read_points(file, **given)
     if neighbours is not None:
-        sample, options["kind"] = (
-            te.neighbour_geodesics(sample, neighbours, max_memory=budget.less(sample.nbytes)),
-            "geodesic",
-        )
+        sample = te.neighbour_geodesics(sample, neighbours, max_memory=budget.less(sample.nbytes))
+        options["kind"] = "geodesic"
     options["max_memory"] = budget.less(sample.nbytes)
     return sample
 

@@ -210,3 +210,8 @@ def test_geodesics_through_neighbours(circle, capsys):
     assert main(["certify", *options, *HYPOTHESES, "--relative-noise", "0.01", "--save", "saved.json"]) == 0
     assert main(["verify", "saved.json", *options]) == 0
     assert [result["betti"] for result in printed(capsys)] == [[1, 1, 0]] * 3
+
+
+def test_the_commands_import_no_solver_until_one_is_needed():
+    modules = run_python("import sys, tda_embed.presentation.commands; print(*sys.modules)").stdout.split()
+    assert [name for name in modules if name.startswith("tda_embed.embedding")] == []

@@ -93,8 +93,6 @@ def _require_cells(body: Table, names: list[str], places: list[int], labels: lis
             f"The header names {len(names)} columns, and {names[max(places)][:40]!r} has no values. "
             "Choose the coordinates with columns=."
         )
-    if body.widths.min() > max(places) and body.widths.max() <= len(names):
-        return
     for row in np.flatnonzero((body.widths <= max(places)) | (body.widths > len(names)))[:1].tolist():
         margins.refuse_width(body, row, len(names), labels)
 

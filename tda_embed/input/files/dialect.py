@@ -14,8 +14,7 @@ from tda_embed.arrays import Floats
 from tda_embed.errors import InputError
 from tda_embed.input.files.text import Strings, lines_of, take, to_numpy
 
-NUMBER = r"(?i)^[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)$"
-_NUMBER = re.compile(NUMBER)
+NUMBER = re.compile(r"(?i)^[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)$")
 _SEVERAL_NUMBERS = re.compile(r"[-+\d.eE]+(?:[,;|\t ]+[-+\d.eE]+)+")
 _SPACED_THOUSANDS = re.compile(r"\t-?\d{1,3} \d{3}\b")
 _QUOTED_SEPARATOR = "\x1f"
@@ -84,7 +83,7 @@ class Dialect(NamedTuple):
 
     def numbers_among(self, cells: Strings) -> Floats:
         """NaN for each cell that is not a number."""
-        matches = pc.match_substring_regex(self.with_points(cells), NUMBER)
+        matches = pc.match_substring_regex(self.with_points(cells), NUMBER.pattern)
         places = np.flatnonzero(to_numpy(pc.cast(matches, pa.uint8()), np.uint8))
         values = np.full(len(cells), nan)
         values[places] = self.numbers(take(cells, places))
@@ -127,7 +126,7 @@ def _fit(dialect: Dialect, text: bytes) -> tuple[int, int]:
     written, score, total = cells.to_pylist(), 0, 0
     for start, stop in pairwise(offsets):
         filled = [place for place in range(start, stop) if texts[place]]
-        words = [written[place] for place in filled if not _NUMBER.match(texts[place])]
+        words = [written[place] for place in filled if not NUMBER.match(texts[place])]
         if len(words) < len(filled) and not any(map(_SEVERAL_NUMBERS.fullmatch, words)):
             score += 1 if words else 2
         total += len(filled) - len(words)

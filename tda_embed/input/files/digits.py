@@ -17,7 +17,7 @@ from tda_embed.input.files.table import Table
 from tda_embed.input.files.text import to_numpy
 from tda_embed.input.precision import DOUBLE, SINGLE, Precision
 
-# Fewer cells show no more digits than all do, so judging a sample errs to the safe side.
+# With one writer, fewer cells show no more digits than all do, so judging a sample errs to the safe side.
 _SAMPLE_CELLS, _LEAST_ROWS = 4000, 16
 _STRETCHES, _LEAST_STRETCH = 16, 16
 # A few short values, such as the heights 0 and 2.5 of two circles, are taken as exact.

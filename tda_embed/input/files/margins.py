@@ -84,9 +84,9 @@ def ask_header(body: Table, data: str) -> NoReturn:
     )
 
 
-def require_width(body: Table, width: int, labels: list[str] | None = None, advice: str = "") -> None:
+def require_width(body: Table, width: int, advice: str = "") -> None:
     for row in np.flatnonzero(body.widths != width)[:1].tolist():
-        refuse_width(body, row, width, labels, advice)
+        refuse_width(body, row, width, None, advice)
 
 
 def refuse_width(

@@ -1,6 +1,5 @@
 """A text file as rows of cells."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -70,7 +69,7 @@ class Table:
         every = iter(self.words_at(self[marked].places()))
         for row in marked.tolist():
             words = list(islice(every, self.widths[row]))
-            numbers = sum(bool(re.match(NUMBER, word.replace(",", "."))) for word in words[1:])
+            numbers = sum(bool(NUMBER.match(word.replace(",", "."))) for word in words[1:])
             # "#3" followed by numbers is a labelled row, and dropping it would lose a point.
             like_a_row = 2 * numbers >= max(len(words) - 1, 1) or (numbers and len(words) == usual_width)
             kept[row] = (like_a_row and words[0].split()[0] != "#") or words[0] in _SPREADSHEET_ERRORS
@@ -127,9 +126,8 @@ class Table:
 
     def words(self, row: int) -> list[str]:
         """The cells of a row as they are written, without quotes."""
-        self.require_words(
-            3 * (self.stops[row] - self.starts[row])
-        )  # a header's words are copied as they are judged
+        # A header's words are copied as they are judged.
+        self.require_words(3 * (self.stops[row] - self.starts[row]))
         return self.words_at(np.arange(self.starts[row], self.stops[row]))
 
     def values(self, row: int) -> Floats:
