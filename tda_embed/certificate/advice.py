@@ -38,9 +38,9 @@ def _cure(attempt: Attempt, could_refine: bool) -> str:
         return f"{' or '.join(cures)} would do"
     if hypotheses.cutoff < inf:
         return f"no δ would do while distances beyond {hypotheses.cutoff:g} are unknown"
-    errors = f"noise {hypotheses.noise:g} and rounding {hypotheses.rounding:g}"
-    relative = f" and relative noise {hypotheses.relative_noise:g}" * (hypotheses.relative_noise > 0)
-    return f"no δ would do with {errors}{relative}, at reach {hypotheses.reach:g}"
+    errors = f"noise {exactly(hypotheses.noise)} and rounding {exactly(hypotheses.rounding)}"
+    relative = f" and relative noise {exactly(hypotheses.relative_noise)}" * (hypotheses.relative_noise > 0)
+    return f"no δ would do with {errors}{relative}, at reach {exactly(hypotheses.reach)}"
 
 
 def _denser(hypotheses: Hypotheses, delta: float) -> str:

@@ -107,8 +107,6 @@ def _numbers(table: Any, arrays: Arrays, places: list[int]) -> tuple[NDArray[Any
         Budget.of().require(24 * len(places) * len(table), "Copying the columns", "Pass an array of float64")
         chosen = [real_array(arrays[place]) for place in places]
         values = np.stack(chosen).T
-    # pandas' nullable and Arrow types may come out as wider arrays.
-    declared = [getattr(dtype, "numpy_dtype", None) for dtype in getattr(table, "dtypes", ())]
-    dtypes = {array.dtype for array in chosen} | {declared[place] for place in places if declared}
-    precisions = [Precision.of(dtype) for dtype in dtypes if isinstance(dtype, np.dtype)]
-    return values, max(precisions, key=lambda precision: precision.epsilon)
+    declared = list(getattr(table, "dtypes", ()))  # the arrays may be wider than these
+    dtypes = [array.dtype for array in chosen] + [declared[place] for place in places if declared]
+    return values, Precision.coarsest(dtypes)

@@ -63,7 +63,8 @@ class Points(Sample):
                 "and not a finite number. Fill it in, or leave the point out."
             )
         checks.check_scale(largest, "coordinate")
-        precision = (precision or Precision.of(array.dtype)).overridden(rounding)
+        precision = precision or Precision.coarsest([array.dtype, *getattr(coordinates, "dtypes", ())])
+        precision = precision.overridden(rounding)
         self.rounding = precision.error(largest) * (1 if precision.stated else sqrt(array.shape[1]))
 
     def row(self, index: int) -> Floats:

@@ -1,5 +1,6 @@
 """How far a stored number may be from the true one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf, sqrt
 from numbers import Real
@@ -39,6 +40,13 @@ class Precision:
             return cls(epsilon=DOUBLE)
         limits = np.finfo(dtype)
         return cls(floor=float(limits.smallest_subnormal), epsilon=float(limits.eps))
+
+    @classmethod
+    def coarsest(cls, dtypes: Iterable[Any]) -> "Precision":
+        """Of a table's columns. pandas' nullable and Arrow types name the numpy type that they hold."""
+        plain = {getattr(dtype, "numpy_dtype", dtype) for dtype in dtypes}
+        precisions = [cls.of(dtype) for dtype in plain if isinstance(dtype, np.dtype)]
+        return max(precisions, key=lambda precision: precision.epsilon)
 
     def overridden(self, rounding: float | None) -> "Precision":
         """With the user's figure in place of the inferred one, if there is one."""

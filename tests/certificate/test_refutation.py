@@ -10,6 +10,7 @@ import tda_embed as te
 from tda_embed import datasets
 from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.refutation import BrokenTriangle, Disagreement, DualBound, Gap
+from tda_embed.certificate.refutation.ranks import finer_check
 from tda_embed.certificate.refutation.stress import dual_bound
 from tda_embed.certificate.refutation.triangles import broken_triangle
 from tda_embed.input import as_sample
@@ -145,3 +146,9 @@ def test_an_infinite_reach_allows_only_a_point():
     ring = datasets.circle(40, "even").points
     witness = refuted(ring, kind="points", reach=inf, covering_radius=0.08, landmarks=40)
     assert (witness.first.betti, witness.second.betti) == ((1, 1, 0), (1, 0, 0))
+
+
+def test_the_finer_check_keeps_its_landmarks_when_the_budget_has_room():
+    shape = te.datasets.circle(3000, "even")
+    order, stated = FarthestPoints(as_sample(shape.distances)), Hypotheses(reach=1, covering_radius=0.002)
+    assert finer_check(order, 3000, stated, 1, Budget(4e9)).complex.graph.size == 3000

@@ -257,3 +257,14 @@ def test_years_among_counts_of_their_size(write):
     counts = pd.DataFrame(RANDOM.integers(1000, 3000, (SIZE, 2)), NAMES, [2010, 2020])
     with pytest.raises(te.InputError, match="header=True"):
         te.read_points(write(counts.to_csv(index_label="country")))
+
+
+def test_a_stated_header_below_a_title(write):
+    path = write("Spectra\n0.41237,0.53219\n" + RING.to_csv(index=False, header=False))
+    assert np.array_equal(te.read_points(path, header=True), XY)
+
+
+@pytest.mark.parametrize("dtypes", ["Float32", {"y": "float32"}])
+def test_points_made_from_a_frame_have_its_precision(dtypes):
+    frame = RING.astype(dtypes)
+    assert te.Points(frame).rounding == te.input.as_sample(frame, "points").rounding > 1e-7

@@ -94,7 +94,6 @@ def finer_check(
     order: FarthestPoints, count: int, hypotheses: Hypotheses, max_degree: int, budget: Budget
 ) -> FinerCheck | None:
     """On `count` landmarks, or as many as are affordable. None if Rips on the input does not pass."""
-    budget = replace(_ALLOWANCE, limit=min(budget.limit, _ALLOWANCE.limit))
     while count > 1:
         entries = order.sample.among(order.take(count))
         lengths = np.sort(entries[~np.tri(count, dtype=bool)])
@@ -107,9 +106,9 @@ def finer_check(
             return None
         margins, wider = _widest(stated, hypotheses)
         radii = sorted({rung.sigma for each in (rungs, *wider) for rung in each})
+        allowed = replace(_ALLOWANCE, limit=min(budget.limit - 4 * entries.nbytes, _ALLOWANCE.limit))
         try:
-            graph = collapsed_graph(entries, radii, budget.less(4 * entries.nbytes))
-            filtered = FilteredComplex(graph, max_degree + 1, "rips")
+            filtered = FilteredComplex(collapsed_graph(entries, radii, allowed), max_degree + 1, "rips")
             filtered.layer(max_degree + 1)
         except BudgetError:
             count = count * 2 // 3

@@ -21,7 +21,7 @@ def without_header(
     if _spans(above, width, body):
         return above, body
     if header is not False and len(body) > 1:
-        if (header and not above) or _has_the_chosen_names(body, columns) or _is_plainly_names(body):
+        if (header and len(above) < width) or _has_the_chosen_names(body, columns) or _is_plainly_names(body):
             return body.words(0), body[1:]
         if _may_be_names(body):
             return (body.words(0), body[1:]) if header else margins.ask_header(body, "a point")

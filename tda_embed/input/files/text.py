@@ -19,6 +19,7 @@ Strings = Any  # an Arrow array of strings
 
 ADVICE = "Save it as .npy, which is read a row at a time"
 _BLOCK_BYTES = (2**15, 2**20)
+_LONGEST_READ = 2**33
 _COPIES, _COPIES_TO_DECODE = 1.5, 8
 
 
@@ -35,14 +36,17 @@ def read_text(path: Path, budget: Budget) -> Iterator[bytes]:
     """Whole lines of UTF-8, in blocks so small that those under way take little of the budget."""
     piped = str(path) == STANDARD_INPUT
     budget.require(0 if piped else _COPIES * path.stat().st_size, "Reading the text", ADVICE)
-    size, most = int(np.clip(budget.limit / 1000, *_BLOCK_BYTES)), int(np.clip(budget.limit, 1, 2**33))
+    size, most = (
+        int(np.clip(budget.limit / 1000, *_BLOCK_BYTES)),
+        int(np.clip(budget.limit, 1, _LONGEST_READ)),
+    )
     with xopen(STANDARD_INPUT if piped else path, "rb", threads=0) as file, blaming_the_file("text"):
         while block := file.read(size) + file.readline(most // 4 + 1):
             budget.require(4 * len(block), "Reading the text", ADVICE)
             if block.isascii():
                 yield block
                 continue
-            block += file.read(most // _COPIES_TO_DECODE)
+            block += file.read(most // _COPIES_TO_DECODE) + file.readline(most // _COPIES_TO_DECODE)
             budget.require(_COPIES_TO_DECODE * len(block), "Decoding the text", ADVICE)
             block, start = _decoded(block).encode(), 0
             while start < len(block):
