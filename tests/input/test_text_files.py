@@ -198,7 +198,8 @@ def test_points(layout, cloud, write):
     ("text", "message"),
     [
         ("0.5,1\n#N/A,#N/A\n1.5,2\n", "Line 2, column 1"),
-        ("x,y\n0.5,1\n" + "1.5,2,3,4 mm\n" * 3, "Line 2 has 2 values where 4"),
+        ("x,y\n0.5,1\n" + "1.5,2,3,4 mm\n" * 3, "header has 2 names.* have 4"),
+        ("id,1\n" + "1,2,3,4 mm\n2,2,3,4 mm\n", "header has 2 names.* have 4"),
         ("0.5,NA\n1.5,2.5\n", "Line 1, column 2"),
         ("NA,NA\n1.5,2.5\n", "Line 1, column 1"),
         ("x,y,z\n0.5,1,\n1.5,2,\n", "'z' has no values"),

@@ -21,8 +21,11 @@ def text_points(table: Table, stated: margins.Stated, columns: choice.Columns | 
     table.require_words(10 * int(table.widths.max()))  # several rows are looked at as text
     header, body = without_header(table.without_margin(), stated.header, columns)
     width = max(int(np.bincount(body.sampled().widths).argmax()), len(header or ()))
-    if header is not None and len(header) < width - 1:  # it fits the first row, and most rows are longer
-        margins.require_width(body, width)
+    if header is not None and len(header) < width - 1:
+        raise InputError(
+            f"The header has {len(header)} names, and most rows from line {body.lines[0]} on have {width} "
+            "values. Look for a missing name or an extra value."
+        )
     labelled = stated.label_column
     if header is not None and len(header) == width - 1:  # as R writes a table
         if labelled is None and columns is None:

@@ -76,5 +76,5 @@ def _require_room(text: bytes, budget: Budget) -> None:
     """One block may be a whole triangle on one line. Its cells are counted only if that could matter."""
     if (_BYTES_PER_LINE + _BYTES_PER_CELL) * len(text) > budget.limit:
         cells, lines = (sum(map(text.count, marks)) for marks in (b",;| \t", b"\r\n"))
-        copies = 30 if b'"' in text else 7  # quoted lines may pass through Python's wider strings
+        copies = 30 if b'"' in text else 10  # quoted lines may pass through Python's wider strings
         budget.require(copies * len(text) + 24 * cells + _BYTES_PER_LINE * lines, "Reading the text", ADVICE)
