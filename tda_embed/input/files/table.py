@@ -22,6 +22,7 @@ MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "?"
 _SPREADSHEET_ERRORS = frozenset({"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"})
 
 _BYTES_PER_WORD = 120
+_BYTES_PER_PROBE = 48  # the indices, masks and copies with which one cell is tried as a number
 _WIDEST_MARGIN = 100
 _SAMPLE_CELLS, _SAMPLE_ROWS = 4000, (9, 200)
 
@@ -132,6 +133,9 @@ class Table:
 
     def values(self, row: int) -> Floats:
         """The numbers of a row, with NaN for its other cells."""
+        self.budget.require(
+            _BYTES_PER_PROBE * (self.stops[row] - self.starts[row]), "Reading the text", ADVICE
+        )
         return self.dialect.numbers_among(self.cells_at(np.arange(self.starts[row], self.stops[row])))
 
     def column(self, place: int = 0) -> list[str]:
