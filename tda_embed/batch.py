@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tda_embed.errors import InputError
-from tda_embed.input.files.formats import STANDARD_INPUT
-from tda_embed.input.mapped import MappedRows, mapping_behind
-from tda_embed.input.numeric import is_frame
+from tda_embed.input import STANDARD_INPUT, is_frame, is_mapped
 from tda_embed.runtime.pool import Failed, Job, run_all
 from tda_embed.runtime.progress import showing
 
@@ -70,7 +68,7 @@ def is_only_here(data: Any) -> bool:
             or str(data).startswith(("/dev/", "/proc/"))
             or (os.path.exists(data) and not os.path.isfile(data))
         )
-    return isinstance(data, MappedRows) or (isinstance(data, np.ndarray) and mapping_behind(data) is not None)
+    return is_mapped(data)
 
 
 def _without_cached_rows(call: Callable[[], "Certificate"]) -> "Certificate":

@@ -7,7 +7,7 @@ import numpy as np
 
 from tda_embed.arrays import Floats, Integers
 from tda_embed.errors import InputError
-from tda_embed.input.sample import Sample
+from tda_embed.input import Sample
 from tda_embed.runtime.progress import task
 
 

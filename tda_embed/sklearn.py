@@ -13,7 +13,7 @@ from tda_embed.arrays import Floats
 from tda_embed.batch import Failed, certify_many
 from tda_embed.certificate.result import Certificate
 from tda_embed.embedding import embed
-from tda_embed.input.numeric import require_array_like
+from tda_embed.input import require_array_like
 from tda_embed.runtime.budget import Budget
 
 

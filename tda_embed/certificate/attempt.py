@@ -14,8 +14,8 @@ from tda_embed.complex import FilteredComplex, Filtration, Graph
 from tda_embed.complex.filtrations import Model
 from tda_embed.complex.graph import euclidean_distances
 from tda_embed.embedding import Embedder, Embedding, Program, constants, solve
+from tda_embed.input import Sample
 from tda_embed.input.bounds import Bounds, least_chord
-from tda_embed.input.sample import Sample
 from tda_embed.radii import Failure, Interleaving, Pairs, Rungs, measured_rungs, paper_rungs
 from tda_embed.radii.room import require_room
 from tda_embed.radii.rules import Rule, failure_at

@@ -15,12 +15,9 @@ from tda_embed.certificate.sampling import SamplingModel
 from tda_embed.cohomology import Engine
 from tda_embed.complex import Filtration
 from tda_embed.complex.filtrations import choose_filtration, model_of
-from tda_embed.embedding import Embedder
-from tda_embed.embedding.solving import SOLVERS
+from tda_embed.embedding import SOLVERS, Embedder
 from tda_embed.errors import InputError, NotCertifiedError
-from tda_embed.input import admitted
-from tda_embed.input.columns import Columns
-from tda_embed.input.sample import Kind, Sample
+from tda_embed.input import Columns, Kind, Sample, admitted
 from tda_embed.landmarks import checked_indices
 from tda_embed.runtime import registry
 from tda_embed.runtime.progress import showing

@@ -9,8 +9,8 @@ from tda_embed import options
 from tda_embed.certificate.sampling import SamplingModel
 from tda_embed.errors import InputError
 from tda_embed.figures import exactly
+from tda_embed.input import Sample
 from tda_embed.input.bounds import Uncertainty
-from tda_embed.input.sample import Sample
 from tda_embed.radii import Interleaving, Pairs
 from tda_embed.radii.check import up
 

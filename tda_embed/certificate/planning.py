@@ -11,7 +11,7 @@ from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.certificate.sampling import SamplingModel
 from tda_embed.errors import InputError
 from tda_embed.figures import exactly, rounded_down
-from tda_embed.input.sample import Kind
+from tda_embed.input import Kind
 from tda_embed.radii import Interleaving, Pairs, last_passing, measured_rungs
 from tda_embed.radii.rules import Rule, failure_at
 

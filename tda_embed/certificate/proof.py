@@ -23,7 +23,7 @@ from tda_embed.cohomology import Persistence
 from tda_embed.complex import FilteredComplex, build_complex
 from tda_embed.embedding import Embedding
 from tda_embed.figures import exactly, rounded_down
-from tda_embed.input.sample import Sample
+from tda_embed.input import Sample
 from tda_embed.landmarks import FarthestPoints
 from tda_embed.radii import Rungs
 from tda_embed.radii.room import most_landmarks

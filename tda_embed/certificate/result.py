@@ -26,8 +26,8 @@ from tda_embed.cohomology.torsion import Torsion
 from tda_embed.complex import FilteredComplex
 from tda_embed.embedding import Embedding
 from tda_embed.errors import InputError, NotCertifiedError
+from tda_embed.input import Sample
 from tda_embed.input.bounds import Uncertainty
-from tda_embed.input.sample import Sample
 from tda_embed.radii import Rungs
 
 

@@ -19,8 +19,8 @@ from tda_embed.arrays import Floats, Integers
 from tda_embed.certificate.sampling import SamplingModel
 from tda_embed.certificate.status import Status
 from tda_embed.errors import InputError
+from tda_embed.input import Kind, Sample
 from tda_embed.input.bounds import Uncertainty
-from tda_embed.input.sample import Kind, Sample
 from tda_embed.landmarks import checked_indices
 from tda_embed.radii import Rung, Rungs
 from tda_embed.runtime.files import write_atomically

@@ -24,9 +24,7 @@ from tda_embed.cohomology.engines import other_than
 from tda_embed.complex import FilteredComplex, Graph
 from tda_embed.complex.graph import euclidean_distances
 from tda_embed.errors import BudgetError, InputError
-from tda_embed.input import admitted
-from tda_embed.input.columns import Columns
-from tda_embed.input.sample import Kind, Sample
+from tda_embed.input import Columns, Kind, Sample, admitted
 from tda_embed.landmarks import FarthestPoints
 from tda_embed.radii import Interleaving, Pairs, Rungs, measured_rungs
 from tda_embed.radii.room import require_room

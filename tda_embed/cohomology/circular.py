@@ -16,7 +16,7 @@ from tda_embed.arrays import Floats, Integers
 from tda_embed.cohomology.classes import Classes
 from tda_embed.cohomology.lattice import in_lattice_basis, reducing_change
 from tda_embed.cohomology.skeleton import Skeleton
-from tda_embed.input.sample import Sample
+from tda_embed.input import Sample
 from tda_embed.landmarks import FarthestPoints
 from tda_embed.runtime.progress import task
 

@@ -14,9 +14,7 @@ from tda_embed.cohomology.engines import Engine, quickest
 from tda_embed.complex import FilteredComplex, Filtration, Graph, build_complex
 from tda_embed.complex.filtrations import choose_filtration
 from tda_embed.errors import InputError
-from tda_embed.input import admitted
-from tda_embed.input.columns import Columns
-from tda_embed.input.sample import Kind
+from tda_embed.input import Columns, Kind, admitted
 from tda_embed.runtime import registry
 from tda_embed.runtime.progress import showing
 

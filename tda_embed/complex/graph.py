@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tda_embed.arrays import Booleans, Floats, Integers
-from tda_embed.input.sample import Sample
+from tda_embed.input import Sample
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import task
 

@@ -5,9 +5,10 @@ from tda_embed.embedding.embedders import ClassicalScaling, Semidefinite, Varian
 from tda_embed.embedding.program import Embedder, Program, Solution, Stress
 from tda_embed.embedding.recipe import embed
 from tda_embed.embedding.result import Embedding
-from tda_embed.embedding.solving import solve
+from tda_embed.embedding.solving import SOLVERS, solve
 
 __all__ = [
+    "SOLVERS",
     "ClassicalScaling",
     "Embedder",
     "Embedding",

@@ -11,7 +11,7 @@ import numpy as np
 
 from tda_embed.arrays import Booleans, Floats
 from tda_embed.errors import InputError
-from tda_embed.input.numeric import require_array_like
+from tda_embed.input import require_array_like
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import task
 

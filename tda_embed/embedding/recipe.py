@@ -11,9 +11,7 @@ from tda_embed.embedding.program import Embedder, Program
 from tda_embed.embedding.result import Embedding
 from tda_embed.embedding.solving import require_memory, solve
 from tda_embed.errors import InputError
-from tda_embed.input import admitted
-from tda_embed.input.columns import Columns
-from tda_embed.input.sample import Kind
+from tda_embed.input import Columns, Kind, admitted
 from tda_embed.options import positive, whole_number
 from tda_embed.runtime.progress import showing
 

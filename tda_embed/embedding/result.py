@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tda_embed import cards
 from tda_embed.arrays import Floats
 from tda_embed.embedding import diagnostics, placement
 from tda_embed.embedding.constants import a_priori_distortion
@@ -119,9 +120,7 @@ class Embedding:
         return "\n".join([f"{self._shape()}: {self._verdict()}", *lines])
 
     def _repr_html_(self) -> str:
-        from tda_embed.presentation.html import card
-
-        return card(f"{self._shape()}: {self._verdict()}", list(self._rows().items()))
+        return cards.as_html(f"{self._shape()}: {self._verdict()}", list(self._rows().items()))
 
     def _rows(self) -> dict[str, str]:
         epsilon, c2 = (

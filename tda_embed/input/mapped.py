@@ -24,6 +24,10 @@ def mapping_behind(array: NDArray[Any]) -> "np.memmap[Any, Any] | None":
     return array if isinstance(array, np.memmap) and isinstance(array.base, mmap.mmap) else None
 
 
+def is_mapped(data: object) -> bool:
+    return isinstance(data, MappedRows) or (isinstance(data, np.ndarray) and mapping_behind(data) is not None)
+
+
 class MappedRows(UnreadRows):
     def __init__(
         self, entries: NDArray[Any], side: Side, precision: Precision, labels: Iterable[object] | None

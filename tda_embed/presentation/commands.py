@@ -15,7 +15,7 @@ import tda_embed as te
 from tda_embed.batch import is_only_here
 from tda_embed.certificate.storage import plain
 from tda_embed.errors import InputError
-from tda_embed.input.sample import Sample
+from tda_embed.input import Sample
 from tda_embed.presentation.flags import in_flags
 from tda_embed.presentation.records import as_csv, record
 from tda_embed.runtime.budget import Budget

@@ -4,12 +4,10 @@ import io
 import os
 from base64 import b64encode
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, PackageLoader
-
-from tda_embed import __version__
+from tda_embed import __version__, cards
 from tda_embed.cohomology.diagrams import Persistence
 from tda_embed.errors import BudgetError
 from tda_embed.presentation.text import facts, headline
@@ -21,18 +19,8 @@ if TYPE_CHECKING:
 _COLOURS = {"certified": "#009E73", "estimated": "#0072B2", "inconclusive": "#E69F00", "refuted": "#D55E00"}
 
 
-@cache
-def _templates() -> Environment:
-    return Environment(loader=PackageLoader("tda_embed.presentation"), autoescape=True)
-
-
-def card(title: str, rows: list[tuple[str, str]], status: str = "") -> str:
-    colour = _COLOURS.get(status, "#6b7280")
-    return _templates().get_template("card.html").render(headline=title, rows=rows, colour=colour)
-
-
 def certificate_card(certificate: "Certificate") -> str:
-    return card(headline(certificate), facts(certificate), certificate.status)
+    return cards.as_html(headline(certificate), facts(certificate), _COLOURS[certificate.status])
 
 
 def persistence_card(persistence: Persistence) -> str:
@@ -41,7 +29,7 @@ def persistence_card(persistence: Persistence) -> str:
         longest = sorted(bars.tolist(), key=lambda bar: bar[0] - bar[1])[:3]
         spans = ", ".join(f"{birth:.3g} to {death:.3g}" for birth, death in longest)
         rows.append((f"Degree {degree}", f"{len(bars)} bars" + f"; the longest: {spans}" * bool(spans)))
-    return card(persistence.heading, rows + [("Read", persistence.read)] * bool(persistence.read))
+    return cards.as_html(persistence.heading, rows + [("Read", persistence.read)] * bool(persistence.read))
 
 
 def write_report(certificate: "Certificate", path: str | os.PathLike[str], title: str) -> None:
@@ -59,7 +47,7 @@ def write_report(certificate: "Certificate", path: str | os.PathLike[str], title
     name = certificate.sample.name
     outliers = certificate.estimate.outliers.tolist() if certificate.estimate else []
     page = (
-        _templates()
+        cards.templates()
         .get_template("report.html")
         .render(
             title=title,

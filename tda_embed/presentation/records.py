@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from tda_embed.certificate.storage import plain
-from tda_embed.input.sample import Sample
+from tda_embed.input import Sample
 
 if TYPE_CHECKING:
     from tda_embed.certificate.result import Certificate

@@ -1,8 +1,8 @@
 """A certificate in a few lines. The HTML display shows the same facts."""
 
-from textwrap import fill
 from typing import TYPE_CHECKING
 
+from tda_embed import cards
 from tda_embed.certificate.estimation.result import Estimate
 from tda_embed.certificate.hypotheses import described
 from tda_embed.cohomology.diagrams import field_name
@@ -48,17 +48,7 @@ def facts(certificate: "Certificate") -> list[tuple[str, str]]:
 
 
 def summary(certificate: "Certificate") -> str:
-    return lines(headline(certificate), facts(certificate))
-
-
-def lines(title: str, rows: list[tuple[str, str]]) -> str:
-    """A title, and under it the rows in two columns."""
-    width = max(len(heading) for heading, _ in rows) + 4
-    body = [
-        fill(text, 110, initial_indent=f"  {name}".ljust(width), subsequent_indent=" " * width)
-        for name, text in rows
-    ]
-    return "\n".join([title, *body])
+    return cards.as_text(headline(certificate), facts(certificate))
 
 
 def _route(certificate: "Certificate") -> str:

@@ -13,7 +13,7 @@ from tda_embed.cohomology.pairing import pairings
 from tda_embed.complex import FilteredComplex
 from tda_embed.complex.collapse import collapsed_graph
 from tda_embed.errors import BudgetError
-from tda_embed.input.sample import Sample
+from tda_embed.input import Sample
 from tda_embed.runtime.budget import Budget
 
 STEP = 1.03

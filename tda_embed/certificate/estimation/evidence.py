@@ -24,8 +24,8 @@ from tda_embed.complex import FilteredComplex, Graph
 from tda_embed.complex.collapse import collapsed_graph
 from tda_embed.errors import BudgetError, InputError
 from tda_embed.figures import rounded_down, rounded_up
+from tda_embed.input import Sample
 from tda_embed.input.bounds import Uncertainty
-from tda_embed.input.sample import Sample
 from tda_embed.landmarks import FarthestPoints
 from tda_embed.radii import Rung
 from tda_embed.radii.room import most_landmarks, require_room

@@ -6,7 +6,7 @@ from math import inf, log
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers
-from tda_embed.input.sample import Sample
+from tda_embed.input import Sample
 from tda_embed.landmarks import FarthestPoints
 
 # A landmark is an outlier when its neighbours are this many times closer to theirs than it is to them.

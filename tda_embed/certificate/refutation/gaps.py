@@ -7,8 +7,8 @@ import numpy as np
 
 from tda_embed.arrays import Integers
 from tda_embed.forest import join
+from tda_embed.input import Sample
 from tda_embed.input.bounds import Bounds
-from tda_embed.input.sample import Sample
 from tda_embed.radii.check import up
 
 

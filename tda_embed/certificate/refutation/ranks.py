@@ -18,7 +18,7 @@ from tda_embed.complex import FilteredComplex
 from tda_embed.complex.collapse import collapsed_graph
 from tda_embed.errors import BudgetError
 from tda_embed.figures import rounded_down, rounded_up
-from tda_embed.input.sample import Sample
+from tda_embed.input import Sample
 from tda_embed.landmarks import FarthestPoints
 from tda_embed.radii import Interleaving, Pairs, Rungs, last_passing, measured_rungs
 from tda_embed.runtime.budget import Budget

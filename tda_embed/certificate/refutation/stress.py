@@ -15,8 +15,8 @@ import numpy as np
 from tda_embed.arrays import Floats
 from tda_embed.certificate.hypotheses import Hypotheses
 from tda_embed.figures import rounded_up
+from tda_embed.input import Sample
 from tda_embed.input.bounds import Bounds, least_chord
-from tda_embed.input.sample import Sample
 from tda_embed.radii import last_passing
 
 _TOLERANCE = 1e-6

@@ -8,8 +8,8 @@ import numpy as np
 
 from tda_embed.arrays import Floats, Integers, largest_finite, read_only
 from tda_embed.figures import rounded_up
+from tda_embed.input import Sample
 from tda_embed.input.bounds import Uncertainty
-from tda_embed.input.sample import Sample
 from tda_embed.landmarks import FarthestPoints
 from tda_embed.radii.room import most_landmarks
 from tda_embed.runtime.budget import Budget
