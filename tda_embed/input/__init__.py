@@ -11,13 +11,14 @@ from tda_embed.input.neighbours import neighbour_geodesics
 from tda_embed.input.numeric import is_frame, require_array_like
 from tda_embed.input.points import Points
 from tda_embed.input.rows import row_distances
-from tda_embed.input.sample import Kind, Sample
+from tda_embed.input.sample import Data, Kind, Sample
 
 __all__ = [
     "DISTANCE_FORMATS",
     "POINT_FORMATS",
     "STANDARD_INPUT",
     "Columns",
+    "Data",
     "Distances",
     "Kind",
     "Points",

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from os import PathLike
 from typing import Any, cast, get_args
 
+import numpy as np
+
 from tda_embed import options
 from tda_embed.errors import InputError
 from tda_embed.input.columns import Columns
@@ -15,7 +17,7 @@ from tda_embed.input.graphs import ABSENT_CHOICES, is_graph
 from tda_embed.input.numeric import is_frame, real_array
 from tda_embed.input.points import Points
 from tda_embed.input.precision import Precision
-from tda_embed.input.sample import Kind, Sample
+from tda_embed.input.sample import Data, Kind, Sample
 from tda_embed.input.stored import stored_distances
 from tda_embed.runtime.budget import Budget
 
@@ -24,7 +26,7 @@ _BYTES_PER_POINT = 32  # a few rows, and each point's distance to the landmarks
 
 
 def as_sample(
-    data: Any, kind: str | None = None, rounding: float | None = None, columns: Columns | None = None
+    data: Data, kind: str | None = None, rounding: float | None = None, columns: Columns | None = None
 ) -> Sample:
     """Validate the input, unless it is a `Sample` already.
 
@@ -51,7 +53,7 @@ def as_sample(
             return read_points(data, columns=columns, rounding=rounding)
         return read_distances(data, rounding=rounding).restated(chosen, None)
     if is_graph(data):
-        if hasattr(data, "toarray") and (chosen == "points" or data.shape[0] != data.shape[-1]):
+        if hasattr(data, "toarray") and (chosen == "points" or len(set(np.shape(cast(Any, data)))) > 1):
             raise InputError('A sparse table of features is not read. Pass X.toarray(), with kind="points".')
         raise InputError(
             "A sparse matrix or a graph does not say what its absent entries mean. Wrap it in "
@@ -72,7 +74,7 @@ def as_sample(
 
 @contextmanager
 def admitted(
-    data: Any,
+    data: Data,
     kind: str | None = None,
     rounding: float | None = None,
     columns: Columns | None = None,

@@ -17,11 +17,11 @@ class Distances(Sample):
     """Validated distances. `np.asarray` gives the square matrix, which is built only if asked for.
 
     Attributes:
-        dust: The share of `rounding` that covers asymmetry, and what should be 0 but is not quite.
+        discrepancy: The share of `rounding` that covers asymmetry, and what should be 0 but is not quite.
     """
 
     kind: Kind = "geodesic"
-    dust: float = 0.0
+    discrepancy: float = 0.0
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -54,7 +54,7 @@ class Distances(Sample):
         return changed
 
     def _state_rounding(self, precision: Precision) -> None:
-        self.rounding = precision.floor + self.dust
+        self.rounding = precision.floor + self.discrepancy
 
 
 def tidy_row(entries: NDArray[Any], index: int) -> Floats:

@@ -62,13 +62,13 @@ class Graph(Distances):
         self._edges = csr_array((lengths, columns.astype(np.int32), pointers.astype(np.int32)), (size, size))
 
         longest = float(lengths.max(initial=0))
-        self._edge_dust = self.dust
+        self._edge_discrepancy = self.discrepancy
         if self._through_paths:
             self.approximate = True
             self._round_paths(precision)
         else:
             self.cutoff = longest if threshold is None else float(threshold)
-            self.rounding = precision.error(self.cutoff) + self.dust
+            self.rounding = precision.error(self.cutoff) + self.discrepancy
 
     def _both_ways(
         self, first: Integers, second: Integers, lengths: NDArray[Any], precision: Precision
@@ -83,7 +83,7 @@ class Graph(Distances):
         for edge in np.flatnonzero(loops & (lengths > near_zero))[:1]:
             checks.refuse_diagonal(lengths[edge], self.name(first[edge]))
         checks.check_scale(longest)
-        self.dust = max(float(lengths[loops].max(initial=0)), -float(lengths.min(initial=0)))
+        self.discrepancy = max(float(lengths[loops].max(initial=0)), -float(lengths.min(initial=0)))
 
         first, second = first[~loops].astype(np.int64), second[~loops].astype(np.int64)
         pairs = np.concatenate([first * self.size + second, second * self.size + first])
@@ -98,7 +98,7 @@ class Graph(Distances):
                 f"The pair of points {self.name(rows[pair])} and {self.name(columns[pair])} has two "
                 f"distances, {least[pair]:.10g} and {most[pair]:.10g}. Keep one."
             )
-        self.dust = max(self.dust, float(gaps.max(initial=0)))
+        self.discrepancy = max(self.discrepancy, float(gaps.max(initial=0)))
         return rows, columns, least
 
     def _round_paths(self, precision: Precision) -> None:
@@ -109,17 +109,17 @@ class Graph(Distances):
         diameter = 2 * float(dijkstra(self._edges, indices=roots, min_only=True).max())
         lengths, steps = self._edges.data, self.size - 1
         longest, shortest = float(lengths.max(initial=0)), float(lengths.min(initial=inf))
-        self.rounding = steps * (precision.error(longest) + self._edge_dust)
+        self.rounding = steps * (precision.error(longest) + self._edge_discrepancy)
         # No edge has a larger error for its length than the shortest, unless one of length 0 has any.
-        if (error := precision.error(0) + self._edge_dust) < shortest < inf:
+        if (error := precision.error(0) + self._edge_discrepancy) < shortest < inf:
             self.rounding = min(
-                self.rounding, (precision.error(shortest) + self._edge_dust) / shortest * diameter
+                self.rounding, (precision.error(shortest) + self._edge_discrepancy) / shortest * diameter
             )
         elif error == 0:
             self.rounding = min(self.rounding, precision.error(diameter))
         if self.rounding:
             self.rounding += steps * DOUBLE * diameter
-        self.dust = min(self._edge_dust * steps, self.rounding)
+        self.discrepancy = min(self._edge_discrepancy * steps, self.rounding)
 
     def _state_rounding(self, precision: Precision) -> None:
         if self._through_paths:

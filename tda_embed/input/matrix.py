@@ -41,8 +41,8 @@ class Matrix(Distances):
         checks.check_scale(found.largest_finite)
 
         self.longest = found.largest_finite
-        self.dust = max(found.asymmetry, diagonal, -found.smallest)
-        self.rounding = precision.error(found.largest_finite) + self.dust
+        self.discrepancy = max(found.asymmetry, diagonal, -found.smallest)
+        self.rounding = precision.error(found.largest_finite) + self.discrepancy
         self._rows_are_tidy = self._rows.dtype == np.float64 and diagonal == 0 and found.smallest >= 0
 
     @property
@@ -59,9 +59,9 @@ class Matrix(Distances):
     def among(self, indices: Integers) -> Floats:
         whole = np.array_equal(indices, np.arange(self.size))  # a plain copy is several times quicker
         block = self._rows.copy() if whole else self._rows[np.ix_(indices, indices)]
-        return tidy_block(block) if self.dust else block.astype(np.float64, copy=False)
+        return tidy_block(block) if self.discrepancy else block.astype(np.float64, copy=False)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        if self.dust:
+        if self.discrepancy:
             return super().__array__(dtype, copy)
         return np.array(read_only(self._rows), dtype, copy=copy)

@@ -67,9 +67,11 @@ class UnreadRows(Distances):
         self._precision = precision
         self._tolerance = max(precision.tolerated_asymmetry(farthest), near_zero if diagonal else 0.0)
         # Entries that are each within a stated error of the truth may differ by twice that error.
-        self.dust = max(self._tolerance - 2 * precision.floor, 0.0) if precision.stated else self._tolerance
+        self.discrepancy = (
+            max(self._tolerance - 2 * precision.floor, 0.0) if precision.stated else self._tolerance
+        )
         self._entry_error = precision.error(diameter)
-        self.rounding = self._entry_error + self.dust
+        self.rounding = self._entry_error + self.discrepancy
         self._symmetric(block, probes)
 
     def _checked(self, index: int) -> Floats:
@@ -80,7 +82,7 @@ class UnreadRows(Distances):
         largest = largest_finite(entries)
         checks.check_scale(largest)
         # The allowance for dust is many steps of the dtype, so only a far larger scale gets here.
-        if self._precision.error(largest) > self._entry_error + self.dust / 2:
+        if self._precision.error(largest) > self._entry_error + self.discrepancy / 2:
             raise InputError(
                 f"The distances from point {self.name(index)} reach {largest:.3g}, far more than in the rows "
                 "from which rounding was judged. State the largest error with rounding=."

@@ -1,13 +1,14 @@
 """What every later stage sees of the input, whatever its source."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from math import inf
+from os import PathLike
 from types import MappingProxyType
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tda_embed.arrays import Floats, Integers
 from tda_embed.figures import rounded_up
@@ -93,3 +94,14 @@ class Sample(ABC):
     def name(self, index: int) -> str:
         """How messages refer to a point."""
         return str(index) if self.labels is None else f"{index} ({self.labels[index]!r})"
+
+
+class Frame(Protocol):
+    """A DataFrame of pandas or polars."""
+
+    @property
+    def columns(self) -> Iterable[object]: ...
+    def to_numpy(self) -> NDArray[Any]: ...
+
+
+Data: TypeAlias = ArrayLike | str | PathLike[str] | Sample | Frame

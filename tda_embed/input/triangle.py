@@ -62,7 +62,7 @@ class Triangle(Distances):
         side: Side,
         precision: Precision,
         labels: Iterable[object] | None,
-        diagonal_dust: float = 0.0,
+        on_diagonal: float = 0.0,
     ) -> None:
         self._entries = read_only(entries)
         self._layout = Layout(len(entries), side)
@@ -76,9 +76,9 @@ class Triangle(Distances):
                 checks.check_row(self._layout.row(entries, index), index, near_zero, self.name)
         checks.check_scale(largest)
 
-        self.dust = max(diagonal_dust, -smallest)
+        self.discrepancy = max(on_diagonal, -smallest)
         self.longest = largest
-        self.rounding = precision.error(largest) + self.dust
+        self.rounding = precision.error(largest) + self.discrepancy
 
     @property
     def storage(self) -> NDArray[Any]:
@@ -86,7 +86,7 @@ class Triangle(Distances):
 
     def row(self, index: int) -> Floats:
         row = self._layout.row(self._entries, index)
-        return tidy_row(row, index) if self.dust else row.astype(np.float64, copy=False)
+        return tidy_row(row, index) if self.discrepancy else row.astype(np.float64, copy=False)
 
     def among(self, indices: Integers) -> Floats:
         indices = np.asarray(indices, np.intp)
