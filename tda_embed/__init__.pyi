@@ -5,16 +5,13 @@ from . import plugins as plugins
 from . import sklearn as sklearn
 from .batch import Failed as Failed
 from .batch import certify_many as certify_many
-from .certificate.certify import certify as certify
-from .certificate.planning import plan as plan
-from .certificate.result import Certificate as Certificate
 from .certificate.storage import read_certificate as read_certificate
 from .certificate.verify import Verification as Verification
 from .certificate.verify import verify as verify
-from .cohomology import Persistence as Persistence
-from .cohomology import persistence as persistence
 from .embedding import Embedding as Embedding
 from .embedding import embed as embed
+from .engines import Persistence as Persistence
+from .engines import persistence as persistence
 from .errors import BudgetError as BudgetError
 from .errors import InputError as InputError
 from .errors import NotCertifiedError as NotCertifiedError
@@ -26,5 +23,8 @@ from .input import neighbour_geodesics as neighbour_geodesics
 from .input import read_distances as read_distances
 from .input import read_points as read_points
 from .input import row_distances as row_distances
+from .pipeline import Certificate as Certificate
+from .pipeline import certify as certify
+from .search.planning import plan as plan
 
 __version__: str

@@ -2,7 +2,7 @@
 
 import sys
 
-from tda_embed.presentation.cli import main
+from tda_embed.cli.main import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -15,7 +15,7 @@ from tda_embed.runtime.pool import Failed, Job, run_all
 from tda_embed.runtime.progress import showing
 
 if TYPE_CHECKING:
-    from tda_embed.certificate.result import Certificate
+    from tda_embed.pipeline import Certificate
 
 __all__ = ["Failed", "certify_many", "is_only_here"]
 
@@ -39,7 +39,7 @@ def certify_many(
         max_memory: The budget of the whole batch, with its workers and its results.
         **options: Options of `certify` for all inputs.
     """
-    from tda_embed.certificate.certify import certify
+    from tda_embed.pipeline import certify
 
     if isinstance(inputs, str | PathLike) or is_frame(inputs) or hasattr(inputs, "obsm"):
         raise InputError(f"certify_many takes a list of inputs, not one {type(inputs).__name__}.")

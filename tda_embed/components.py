@@ -15,5 +15,6 @@ def components(adjacency: "sparray | Booleans") -> Integers:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
-    labels = connected_components(csr_array(adjacency), directed=False)[1]
+    graph = csr_array(adjacency) if isinstance(adjacency, np.ndarray) else adjacency
+    labels = connected_components(graph, directed=False)[1]
     return np.asarray(np.unique(labels, return_index=True)[1][labels])

@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 from math import inf, isqrt
 from numbers import Integral, Real
-from typing import TypeVar
+from typing import Literal, TypeVar
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tda_embed.arrays import Floats, Integers, read_only
 from tda_embed.errors import InputError
 
 Value = TypeVar("Value")
+
+Kind = Literal["geodesic", "euclidean", "points"]
 
 MAX_DEGREE = 12
 MAX_PRIME = 2**31 - 1
@@ -64,3 +70,29 @@ def choice(name: str, value: Value, allowed: Sequence[object]) -> Value:
     if not any(value is each or (isinstance(value, str) and value == each) for each in allowed):
         raise InputError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {value!r}.")
     return value
+
+
+def indices(landmarks: ArrayLike, size: int) -> Integers:
+    """A read-only copy of the landmarks, with each index in range and none twice."""
+    try:
+        given = np.array(landmarks)
+    except ValueError:
+        given = np.array([])
+    if given.ndim != 1 or given.size == 0 or given.dtype.kind not in "iu":
+        raise InputError("landmarks must be a count, or a list of indices into the input.")
+    if given.min() < 0 or given.max() >= size:
+        outside = given[(given < 0) | (given >= size)][0]
+        raise InputError(f"Landmark {outside} is not one of the {size} points, which count from 0.")
+    if len(np.unique(given)) < len(given):
+        raise InputError("landmarks lists a point twice.")
+    return read_only(given)
+
+
+def coordinates(rows: ArrayLike | None, count: int) -> Floats | None:
+    """A read-only copy of the landmarks' coordinates, in float64."""
+    if rows is None:
+        return None
+    points = np.array(rows, np.float64)
+    if points.ndim != 2 or len(points) != count or not np.isfinite(points).all():
+        raise InputError("The coordinates must hold one row of finite numbers per landmark.")
+    return read_only(points)

@@ -11,11 +11,11 @@ import numpy as np
 
 from tda_embed import datasets, options
 from tda_embed.arrays import Floats
-from tda_embed.cohomology import Engine, Persistence
-from tda_embed.complex import FilteredComplex, Filtration, Graph, build_complex
-from tda_embed.complex.filtrations import model_of
-from tda_embed.complex.graph import euclidean_distances
+from tda_embed.core.ranks.graph import Graph
 from tda_embed.embedding import Embedder, Program, solve
+from tda_embed.engines import Engine, FilteredComplex, Filtration, Persistence, build_complex
+from tda_embed.engines.filtrations import model_of
+from tda_embed.engines.graphs import euclidean_distances
 from tda_embed.errors import PluginError
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.registry import Role, available, name_of

@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 from tda_embed import errors, options
 from tda_embed.arrays import Floats
 from tda_embed.batch import Failed, certify_many
-from tda_embed.certificate.result import Certificate
 from tda_embed.embedding import embed
 from tda_embed.input import require_array_like
+from tda_embed.pipeline import Certificate
 from tda_embed.runtime.budget import Budget
 
 

@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 
 import tda_embed as te
 from tda_embed import datasets
-from tda_embed.input.bounds import least_chord
+from tda_embed.core.theorems.reach import least_chord
 
 SHAPES = [getattr(datasets, name) for name in datasets.__all__ if name != "Shape"]
 

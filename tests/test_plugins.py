@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import tda_embed as te
-from tda_embed.cohomology.engines import Native
-from tda_embed.complex import FilteredComplex, Rips
+from tda_embed.engines.adapters import Native
+from tda_embed.engines.filtrations import Rips
+from tda_embed.plugins import FilteredComplex
 
 CIRCLE = {"data": te.datasets.circle(24, "even").distances, "reach": 1, "covering_radius": 0.14}
 

@@ -1,1 +1,1 @@
-"""From a sample and hypotheses to a verdict."""
+"""A result with all that can be asked of it, its saved form, and the checking of that."""

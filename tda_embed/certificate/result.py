@@ -1,82 +1,139 @@
-"""The certificate: a frozen result, from which everything else is computed on demand."""
+"""One set of members for a proof and for an estimate, with the classes computed on demand."""
 
 import os
 import warnings
 from collections.abc import Iterable, Mapping
 from copy import copy
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
 
 from tda_embed import options
 from tda_embed.arrays import Floats, Integers
-from tda_embed.certificate.attempt import Constants
-from tda_embed.certificate.estimation.result import Estimate
-from tda_embed.certificate.hypotheses import Hypotheses
-from tda_embed.certificate.refutation import Witness
-from tda_embed.certificate.refutation.ranks import Margins
-from tda_embed.certificate.status import Status
-from tda_embed.certificate.storage import SavedCertificate, StatedHypotheses, fingerprint
-from tda_embed.cohomology import Persistence
-from tda_embed.cohomology.circular import circular_coordinates
-from tda_embed.cohomology.classes import Chain, Classes, Terms
-from tda_embed.cohomology.loops import short_loops
-from tda_embed.cohomology.naming import Component, named_components
-from tda_embed.cohomology.ring import Ring
-from tda_embed.cohomology.torsion import Torsion
-from tda_embed.complex import FilteredComplex
+from tda_embed.certificate.storage import SavedCertificate, fingerprint, stated
+from tda_embed.classes.basis import Chain, Classes, Terms
+from tda_embed.classes.circular import circular_coordinates
+from tda_embed.classes.loops import short_loops
+from tda_embed.classes.naming import Component, named_components
+from tda_embed.classes.ring import Ring
+from tda_embed.classes.torsion import Torsion
+from tda_embed.core import Status
+from tda_embed.core.bounds import Uncertainty
+from tda_embed.core.theorems import Theorem
+from tda_embed.core.theorems.theorem import Rung, Rungs
 from tda_embed.embedding import Embedding
+from tda_embed.engines import FilteredComplex, Persistence
 from tda_embed.errors import InputError, NotCertifiedError
+from tda_embed.estimation.evidence import Estimation
+from tda_embed.estimation.result import Candidate, Estimate
 from tda_embed.input import Sample
-from tda_embed.input.bounds import Uncertainty
-from tda_embed.radii import Rungs
+from tda_embed.proof import Margins, Proof
+from tda_embed.runtime import registry
+from tda_embed.search.paper import Constants
+from tda_embed.search.refutation import Witness
+
+if TYPE_CHECKING:
+    import networkx
+    from gudhi import SimplexTree
+
+_BYTES_PER_NETWORKX_EDGE = 600
 
 
-class Evidence(Protocol):
-    """Everything that was worked out before the field mattered."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A `Certificate` apart from its display. Members that only a proof has are None for an estimate."""
+
+    evidence: Proof | Estimation
 
     @property
-    def nbytes(self) -> int: ...
+    def status(self) -> Status:
+        """One of "certified", "estimated", "inconclusive" and "refuted"."""
+        return self.evidence.status
 
-    def certificate(self, field: int) -> "Certificate": ...
+    @property
+    def betti(self) -> tuple[int, ...] | None:
+        """How many pieces, loops, voids and so on. None unless certified or estimated."""
+        return self.evidence.betti
 
+    @property
+    def reason(self) -> str:
+        """One sentence: why, and what would change it."""
+        return self.evidence.reason
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Certificate:
-    """What `certify` returns.
+    @property
+    def sample(self) -> Sample:
+        """The input, as it was read."""
+        return self.evidence.sample
 
-    Attributes:
-        status: "certified", "estimated", "inconclusive" or "refuted".
-        betti: One number per degree, or None unless certified or estimated.
-        reason: One sentence: why, and what would change it.
-        hypotheses: What is assumed, or None if reach and covering radius were not both given.
-        uncertainty: The kind of input, its noise and its rounding.
-        margins: How far the reach and the covering radius may move while a certificate holds.
-        witness: What refutes the hypotheses, if anything does.
-        estimate: Without hypotheses: the candidates with their radii, the outliers and remarks.
-        rungs: The two triples (σ″, σ, σ′). The Betti numbers count the bars alive from one σ to the other.
-        landmarks: Indices into the input.
-        embedding: The landmarks' coordinates, or None if no embedder was used.
-        constants: The paper's, given hypotheses.
-        complex: The Čech or Rips complex, whose vertex i is `landmarks[i]`.
-        persistence: The diagrams, with their filtration, field and engine.
-    """
+    @property
+    def uncertainty(self) -> Uncertainty:
+        """The kind of input, its noise and its rounding."""
+        return self.evidence.uncertainty
 
-    status: Status
-    reason: str
-    betti: tuple[int, ...] | None = None
-    hypotheses: Hypotheses | None = None
-    uncertainty: Uncertainty
-    margins: Margins | None = None
-    witness: Witness | None = None
-    estimate: Estimate | None = None
-    rungs: Rungs
-    landmarks: Integers
-    embedding: Embedding | None = None
-    constants: Constants | None = None
-    complex: FilteredComplex
-    persistence: Persistence
-    sample: Sample
-    evidence: Evidence
+    @property
+    def landmarks(self) -> Integers:
+        """The points that were used, as indices into the input."""
+        return self.evidence.landmarks
+
+    @property
+    def complex(self) -> FilteredComplex:
+        """The Čech or Rips complex, whose vertex i is `landmarks[i]`."""
+        return self.evidence.complex
+
+    @property
+    def persistence(self) -> Persistence:
+        """The diagrams, with their filtration, field and engine."""
+        return self.evidence.persistence
+
+    @property
+    def rungs(self) -> Rungs:
+        """Two triples (σ″, σ, σ′). The Betti numbers count the bars alive from one σ to the other."""
+        if isinstance(self.evidence, Proof):
+            return self.evidence.claim.rungs
+        first, second = self.evidence.radii
+        return Rung(first, first, first), Rung(second, second, second)
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """Where there is no proof: the candidates with their radii, the outliers and remarks."""
+        if isinstance(self.evidence, Estimation):
+            return self.evidence.estimate
+        if self.status != Status.ESTIMATED:
+            return None
+        only = Candidate(self._answer(), (self.rungs[0].sigma, self.rungs[1].sigma))
+        return Estimate((only,), None, None, np.zeros(0, int), ())
+
+    @property
+    def hypotheses(self) -> Theorem | None:
+        """What is assumed, or None if too little was stated for any theorem."""
+        return self._proof.claim.theorem if self._proof else None
+
+    @property
+    def probability(self) -> float | None:
+        """With a sampling model, the least probability that the certificate holds."""
+        chance = self.hypotheses and self.hypotheses.probability
+        return chance[0] if chance else None
+
+    @property
+    def margins(self) -> Margins | None:
+        """How far the reach and the covering radius may move while a certificate holds."""
+        return self._proof.margins if self._proof else None
+
+    @property
+    def witness(self) -> Witness | None:
+        """What refutes the hypotheses, if anything does."""
+        return self._proof.witness if self._proof else None
+
+    @property
+    def embedding(self) -> Embedding | None:
+        """The landmarks' coordinates with their distortion, or None if no embedder was used."""
+        return self._proof.proposal.embedding if self._proof else None
+
+    @property
+    def constants(self) -> Constants | None:
+        """The paper's, given a reach and a covering radius."""
+        return self._proof.proposal.constants if self._proof else None
 
     @property
     def diagrams(self) -> list[Floats]:
@@ -98,7 +155,7 @@ class Certificate:
         return self.sample.labels
 
     @property
-    def annotations(self) -> Mapping[str, tuple[Any, ...]]:
+    def annotations(self) -> Mapping[str, tuple[object, ...]]:
         """The columns of a table of points that are not coordinates, by name."""
         return self.sample.annotations
 
@@ -112,17 +169,33 @@ class Certificate:
         """The landmarks in space: embedded, or as they were given. None for a matrix with no embedder."""
         return self.complex.graph.points
 
-    @property
-    def probability(self) -> float | None:
-        """With a sampling model, the least probability that the certificate holds."""
-        return self.hypotheses.sampling.confidence if self.hypotheses and self.hypotheses.sampling else None
+    def over(self, field: int) -> Self:
+        """The same result over another field, on the same landmarks and embedding.
 
-    def over(self, field: int) -> "Certificate":
-        """The same certificate over another field, on the same embedding."""
-        return self if options.characteristic(field) == self.field else self.evidence.certificate(int(field))
+        Args:
+            field: A prime, or 0 for the reals.
+
+        Example:
+            >>> import tda_embed as te
+            >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+            >>> circle.over(3).betti
+            (1, 1, 0)
+        """
+        field = options.characteristic(field)
+        return self if field == self.field else replace(self, evidence=self.evidence.over(field))
 
     def torsion(self, primes: Iterable[int] = (2, 3, 5)) -> Torsion:
-        """What the differences between these fields and the reals prove."""
+        """The twists, as of a Klein bottle, that show as differences between fields.
+
+        Args:
+            primes: The fields to compare with the reals.
+
+        Example:
+            >>> import tda_embed as te
+            >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+            >>> circle.torsion([2]).summands
+            {2: (0, 0, 0)}
+        """
         return Torsion.of(self.over(0)._answer(), {p: self.over(p)._answer() for p in primes})
 
     @property
@@ -131,25 +204,63 @@ class Certificate:
         return Ring(self._classes())
 
     def cocycles(self, degree: int) -> list[Chain]:
-        """A basis of the classes that survive from σ₁ to σ₂, as cocycles of the complex at σ₂."""
+        """A basis of the classes that survive from σ₁ to σ₂, as cocycles of the complex at σ₂.
+
+        Args:
+            degree: 0 for pieces, 1 for loops, 2 for voids, up to `max_degree`.
+
+        Example:
+            >>> import tda_embed as te
+            >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+            >>> [cocycle.simplices.shape[1] for cocycle in circle.cocycles(1)]  # one class, on edges
+            [2]
+        """
         classes = self._classes()
         return [self._chain(classes, degree, terms) for terms in classes.cocycles(degree)]
 
     def cycles(self, degree: int = 1) -> list[list[int]] | list[Chain]:
-        """A basis of cycles at σ₁. In degree 1 they are short loops, each listing input indices in order."""
+        """A basis of cycles at σ₁. In degree 1 they are short loops, each listing input indices in order.
+
+        Args:
+            degree: 1 for loops, 2 for closed surfaces, up to `max_degree`.
+
+        Example:
+            >>> import tda_embed as te
+            >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+            >>> (loop,) = circle.cycles(1)
+            >>> set(loop) <= set(circle.landmarks)
+            True
+        """
         classes = self._classes()
         if degree == 1:
             return [self.landmarks[loop].tolist() for loop in short_loops(classes)]
         return [self._chain(classes, degree, terms) for terms in classes.cycles(degree)]
 
     def name(self, dimension: int) -> list[Component]:
-        """Name each component, given that the shape is a closed curve (1) or a closed surface (2)."""
+        """What each piece is called, such as a circle, a torus or a Klein bottle.
+
+        Args:
+            dimension: 1 if the shape is known to be a closed curve, or 2 for a closed surface.
+
+        Example:
+            >>> import tda_embed as te
+            >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+            >>> circle.name(1)[0].name
+            'circle'
+        """
         if options.whole_number("dimension", dimension, 1, 2) > self.max_degree:
             raise InputError(f"Naming this shape needs max_degree={dimension} or more.")
         return named_components(self.over(2).ring, dimension, self.landmarks.tolist())
 
     def circular_coordinates(self) -> Floats:
-        """An angle in [0, 2π) per input point and integral class of degree 1. Torsion gives a warning."""
+        """An angle in [0, 2π) per input point and integral class of degree 1. Torsion gives a warning.
+
+        Example:
+            >>> import tda_embed as te
+            >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+            >>> circle.circular_coordinates().shape
+            (24, 1)
+        """
         loops, first = self._answer()[1:2], self.rungs[0]
         classes = Classes(copy(self.complex), first.sigma, 0)
         angles = circular_coordinates(classes, self.sample, self.landmarks, first.sigma_double_prime)
@@ -161,56 +272,72 @@ class Certificate:
             )
         return angles
 
-    def to_simplex_tree(self) -> Any:
-        """The complex as a gudhi `SimplexTree`, filtered by radius, on the input's own indices."""
+    def to_simplex_tree(self) -> "SimplexTree":
+        """The complex as a GUDHI `SimplexTree`, filtered by radius, on the input's own indices.
+
+        Example:
+            >>> import tda_embed as te
+            >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+            >>> circle.to_simplex_tree().num_vertices() == len(circle.landmarks)
+            True
+        """
         return copy(self.complex).to_simplex_tree(self.landmarks)
 
-    def to_networkx(self) -> Any:
-        """The complex's graph on the input's own indices. Edges have a `weight` (length) and a `radius`."""
+    def to_networkx(self) -> "networkx.Graph":
+        """The complex's graph on the input's own indices. Edges have a `weight` (length) and a `radius`.
+
+        Example:
+            >>> import tda_embed as te
+            >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+            >>> set(circle.to_networkx()) == set(circle.landmarks)
+            True
+        """
         import networkx
 
         graph, ours = networkx.Graph(), self.complex.graph
         graph.add_nodes_from(
             (i, {"label": self.labels[i]} if self.labels else {}) for i in self.landmarks.tolist()
         )
-        ours.budget.require(600 * len(ours.edges), "The networkx graph", "Use fewer landmarks")
+        ours.budget.require(
+            _BYTES_PER_NETWORKX_EDGE * len(ours.edges), "The networkx graph", "Use fewer landmarks"
+        )
         edges = zip(self.landmarks[ours.edges].tolist(), ours.lengths.tolist(), strict=True)
         graph.add_edges_from((u, v, {"weight": length, "radius": length / 2}) for (u, v), length in edges)
         return graph
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write versioned JSON, atomically, for `verify` to check."""
+        """Write the claim as JSON, for `verify` to check.
+
+        Args:
+            path: Where to. An old file there is replaced in one step, or not at all.
+
+        Example:
+            >>> import tda_embed as te
+            >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+            >>> circle.save("circle.json")
+        """
+        chosen_engine = self._proof.route.engine if self._proof else None
         SavedCertificate(
             status=self.status,
             betti=self.betti,
             reason=self.reason,
             field=self.field,
             max_degree=self.max_degree,
-            hypotheses=StatedHypotheses.of(self.uncertainty),
+            theorem=self.hypotheses.name if self.hypotheses else None,
+            hypotheses=stated(self.uncertainty),
             size=self.sample.size,
+            columns=getattr(self.sample, "columns", None),
             sha256=fingerprint(self.sample, self.landmarks),
-            filtration=self.complex.rule,
-            engine=self.persistence.engine if self.betti else "none",
+            filtration="cech" if self.complex.rule == "cech" else "rips",
+            engine=registry.name_of("engine", chosen_engine or "native") if self.betti else "none",
             rungs=self.rungs,
             landmarks=self.landmarks,
-            coordinates=None if self.embedding is None else self.embedding.points,
+            coordinates=self._proof.claim.coordinates if self._proof else None,
         ).save(path)
 
-    def report(self, path: str | os.PathLike[str], title: str = "Topology of a sample") -> None:
-        """Write one HTML file that needs no other."""
-        from tda_embed.presentation.html import write_report
-
-        write_report(self, path, title)
-
-    def __repr__(self) -> str:
-        from tda_embed.presentation.text import summary
-
-        return summary(self)
-
-    def _repr_html_(self) -> str:
-        from tda_embed.presentation.html import certificate_card
-
-        return certificate_card(self)
+    @property
+    def _proof(self) -> Proof | None:
+        return self.evidence if isinstance(self.evidence, Proof) else None
 
     def _answer(self) -> tuple[int, ...]:
         if self.betti is None:

@@ -1,80 +1,97 @@
 """The saved form of a certificate. docs/verification.md describes the format.
 
-Files of every released version must keep opening: change the format only by adding a version.
+Files of every released version must keep opening: change the format only by adding a version and a migration.
 """
 
 import hashlib
 import json
 import os
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields, is_dataclass
 from math import inf
 from pathlib import Path
-from typing import Any, get_args
+from types import SimpleNamespace
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 
 from tda_embed import options
 from tda_embed.arrays import Floats, Integers
-from tda_embed.certificate.sampling import SamplingModel
-from tda_embed.certificate.status import Status
+from tda_embed.core import Status
+from tda_embed.core.bounds import Uncertainty
+from tda_embed.core.claim import Model
+from tda_embed.core.theorems import THEOREMS
+from tda_embed.core.theorems.theorem import Rungs
 from tda_embed.errors import InputError
-from tda_embed.input import Kind, Sample
-from tda_embed.input.bounds import Uncertainty
-from tda_embed.landmarks import checked_indices
-from tda_embed.radii import Rung, Rungs
+from tda_embed.input import Sample
 from tda_embed.runtime.files import write_atomically
 
 FORMAT = "tda_embed certificate"
-VERSION = 1
+VERSION = 2
+
+Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
-@dataclass(frozen=True)
-class StatedHypotheses:
-    """An estimate has no reach and no covering radius. `relative_rounding` is kept, but no proof uses it."""
-
-    kind: Kind
-    reach: float | None
-    covering_radius: float | None
-    noise: float
-    relative_noise: float
-    rounding: float
-    relative_rounding: float
-    sampling: SamplingModel | None
-
-    @classmethod
-    def of(cls, uncertainty: Uncertainty) -> "StatedHypotheses":
-        values: dict[str, Any] = {each.name: getattr(uncertainty, each.name, None) for each in fields(cls)}
-        values["relative_rounding"] = inf
-        return cls(**values)
+class StatedHypotheses(SimpleNamespace):
+    """Each hypothesis by name. Those that the file's theorem does not use are None."""
 
 
 @dataclass(frozen=True, eq=False)
 class SavedCertificate:
-    """The contents of a certificate file: well formed, but not verified."""
+    """The contents of a certificate file: well formed, but not verified. These types are its schema."""
 
     status: Status
-    betti: tuple[int, ...] | None
+    betti: tuple[Count, ...] | None
     reason: str
     field: int
     max_degree: int
+    theorem: str | None
     hypotheses: StatedHypotheses
-    size: int
+    size: Count
+    columns: tuple[str, ...] | None
     sha256: str
-    filtration: str
+    filtration: Model
     engine: str
     rungs: Rungs
     landmarks: Integers
     coordinates: Floats | None
 
+    def __post_init__(self) -> None:
+        options.characteristic(self.field)
+        options.degree(self.max_degree)
+        options.coordinates(self.coordinates, len(options.indices(self.landmarks, self.size)))
+
     def save(self, path: str | os.PathLike[str]) -> None:
-        content = {"format": FORMAT, "version": VERSION, **asdict(self)}
-        entries = (f' "{key}": {json.dumps(plain(value), allow_nan=False)}' for key, value in content.items())
+        """Write the file again, in the current version.
+
+        Args:
+            path: Where to. An old file there is replaced in one step, or not at all.
+
+        Example:
+            >>> import tda_embed as te
+            >>> te.certify(te.datasets.circle(24, "even").distances).save("circle.json")
+            >>> te.read_certificate("circle.json").save("copy.json")
+        """
+        content = {"format": FORMAT, "version": VERSION, **plain(self)}
+        entries = (f' "{key}": {json.dumps(value, allow_nan=False)}' for key, value in content.items())
         write_atomically(path, "{\n" + ",\n".join(entries) + "\n}\n")
 
 
+def stated(assumed: Uncertainty) -> StatedHypotheses:
+    """What is saved of a theorem, or of an estimate's uncertainty. The cutoff belongs to the data."""
+    values = dict.fromkeys(each.name for theorem in THEOREMS.values() for each in fields(theorem))
+    values |= vars(assumed)
+    del values["cutoff"]
+    return StatedHypotheses(**values)
+
+
 def plain(value: Any) -> Any:
-    """As strict JSON can hold it: lists for arrays, and "inf" for infinity."""
+    """As strict JSON can hold it: objects for records, lists for arrays, and "inf" for infinity."""
+    if is_dataclass(value):
+        return {each.name: plain(getattr(value, each.name)) for each in fields(value)}
+    if isinstance(value, SimpleNamespace):
+        return plain(vars(value))
     if isinstance(value, dict):
         return {key: plain(each) for key, each in value.items()}
     if isinstance(value, np.ndarray | np.generic):
@@ -95,97 +112,91 @@ def fingerprint(sample: Sample, landmarks: Integers) -> str:
 
 
 def read_certificate(path: str | os.PathLike[str]) -> SavedCertificate:
-    """Open a saved certificate without verifying it. A malformed file raises `InputError`."""
+    """Open a saved certificate without verifying it. A malformed file raises `InputError`.
+
+    Args:
+        path: A file that `Certificate.save` wrote, in this release or an earlier one.
+
+    Example:
+        >>> import tda_embed as te
+        >>> distances = te.datasets.circle(24, "even").distances
+        >>> te.certify(distances, reach=1, covering_radius=0.2).save("circle.json")
+        >>> saved = te.read_certificate("circle.json")
+        >>> saved.betti, saved.theorem, saved.hypotheses.reach
+        ((1, 1, 0), 'reach', 1.0)
+    """
     try:
-        return _parsed(json.loads(Path(path).read_bytes()))
+        return _parsed(json.loads(Path(path).read_bytes(), object_hook=_with_infinities))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except KeyError as error:
-        raise InputError(f"{path} is not a usable certificate: it lacks the entry {error}.") from error
-    except (ValueError, TypeError, OverflowError, RecursionError) as error:
-        raise InputError(f"{path} is not a usable certificate: {error}") from error
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+        cause = str(error).replace("Object missing required field", "it lacks the entry")
+        raise InputError(f"{path} is not a usable certificate: {cause}") from error
+
+
+def _with_infinities(entries: dict[str, Any]) -> dict[str, Any]:
+    """In the hypotheses and the rungs. At the top, "inf" would be a text."""
+    if "format" in entries:
+        return entries
+    return {key: inf if value == "inf" else value for key, value in entries.items()}
+
+
+class _Entries(msgspec.Struct):
+    """What all hypotheses say of the entries. A file may leave none of it to a default."""
+
+    kind: options.Kind
+    noise: float
+    relative_noise: float
+    rounding: float
+
+
+class _Hypotheses(msgspec.Struct):
+    """The part of a file that says which schema its hypotheses have."""
+
+    theorem: str | None
+    hypotheses: dict[str, Any]
+
+
+def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
+    """There was one theorem, which an estimate did not state in full."""
+    hypotheses = msgspec.convert({**content, "theorem": None}, _Hypotheses).hypotheses
+    complete = None not in (hypotheses.get("reach"), hypotheses.get("covering_radius"))
+    return {**content, "theorem": "reach" if complete else None, "columns": None}
+
+
+_MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: _from_version_1}
 
 
 def _parsed(content: Any) -> SavedCertificate:
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise ValueError(f'its "format" is not "{FORMAT}".')
-    if options.whole_number("version", content["version"], 1) > VERSION:
-        raise ValueError(f"its version is {content['version']}, and this release reads up to {VERSION}.")
-    size = options.whole_number("size", content["size"], 1)
-    landmarks, betti = checked_indices(content["landmarks"], size), content["betti"]
-    if betti is not None:
-        betti = tuple(
-            options.whole_number("a Betti number", number, 0) for number in _typed(content, "betti", list)
-        )
-    if len(_typed(content, "rungs", list)) != 2:
-        raise ValueError("it must have two rungs.")
-    return SavedCertificate(
-        status=Status(content["status"]),
-        betti=betti,
-        reason=_typed(content, "reason", str),
-        field=options.characteristic(content["field"]),
-        max_degree=options.degree(content["max_degree"]),
-        hypotheses=_hypotheses(_typed(content, "hypotheses", dict)),
-        size=size,
-        sha256=_typed(content, "sha256", str),
-        filtration=options.choice("filtration", content["filtration"], ("cech", "rips")),
-        engine=_typed(content, "engine", str),
-        rungs=(_rung(content["rungs"][0]), _rung(content["rungs"][1])),
-        landmarks=landmarks,
-        coordinates=_coordinates(content["coordinates"], len(landmarks)),
+    version = options.whole_number("version", content.get("version"), 1)
+    if version > VERSION:
+        raise ValueError(f"its version is {version}, and this release reads up to {VERSION}.")
+    for older in range(version, VERSION):
+        content = _MIGRATIONS[older](content)
+    content["hypotheses"] = _hypotheses(msgspec.convert(content, _Hypotheses))
+    return msgspec.convert(content, SavedCertificate, dec_hook=_array)
+
+
+def _hypotheses(part: _Hypotheses) -> StatedHypotheses:
+    """Entries that no theorem uses are kept as they are, such as `relative_rounding` of version 1."""
+    if part.theorem is not None and part.theorem not in THEOREMS:
+        raise ValueError(f"it rests on the theorem {part.theorem!r}, which this release does not have.")
+    msgspec.convert(part.hypotheses, _Entries)
+    assumed = msgspec.convert(
+        part.hypotheses, Uncertainty if part.theorem is None else THEOREMS[part.theorem]
     )
-
-
-def _typed(content: dict[str, Any], key: str, expected: type) -> Any:
-    if not isinstance(content[key], expected):
-        raise TypeError(f'"{key}" must be a {expected.__name__}.')
-    return content[key]
-
-
-def _number(content: Any, key: str) -> float:
-    if not isinstance(content, dict):
-        raise TypeError(f'"{key}" must be part of an object.')
-    value = inf if content[key] == "inf" else content[key]
-    if type(value) not in (int, float) or not value >= 0:
-        raise ValueError(f'"{key}" must be a number that is not negative.')
-    return float(value)
-
-
-def _rung(content: Any) -> Rung:
-    return Rung(*(_number(content, key) for key in ("sigma_double_prime", "sigma", "sigma_prime")))
-
-
-def _hypotheses(content: dict[str, Any]) -> StatedHypotheses:
-    reach, delta = (
-        None if content[key] is None else _number(content, key) for key in ("reach", "covering_radius")
-    )
-    model = content["sampling"]
-    if model is not None:
-        model = SamplingModel.checked(*(_typed(content, "sampling", dict)[key] for key in _MODEL_KEYS))
+    known = vars(stated(assumed))
     return StatedHypotheses(
-        options.choice("kind", content["kind"], get_args(Kind)),
-        None if reach is None else options.length("reach", reach, zero=False, infinite=True),
-        None if delta is None else options.length("covering_radius", delta, infinite=True),
-        options.length("noise", content["noise"]),
-        options.fraction("relative_noise", content["relative_noise"]),
-        _number(content, "rounding"),
-        _number(content, "relative_rounding"),
-        model,
+        **known | {key: value for key, value in part.hypotheses.items() if key not in known}
     )
 
 
-_MODEL_KEYS = ("dimension", "volume", "confidence")
-
-
-def _coordinates(content: Any, count: int) -> Floats | None:
-    if content is None:
-        return None
-    points = np.array(content)
-    if (
-        points.dtype.kind not in "fi"
-        or points.ndim != 2
-        or len(points) != count
-        or not np.isfinite(points).all()
-    ):
-        raise ValueError('"coordinates" must hold one row of finite numbers per landmark.')
-    return points.astype(float)
+def _array(wanted: Any, value: Any) -> Any:
+    """For the fields whose types msgspec does not know."""
+    if wanted == Integers:
+        return np.array(msgspec.convert(value, list[Annotated[int, msgspec.Meta(ge=0, lt=2**62)]]), np.int64)
+    if wanted == Floats:
+        return np.array(msgspec.convert(value, list[list[float]]))
+    return value

@@ -1,44 +1,48 @@
-"""Recompute a saved claim from the file and the data. No solver is imported.
-
-The file chooses the landmarks, the coordinates and the radii. None of those needs trust: the covering
-radius of the landmarks, the bounds, the check and the ranks all come from the data.
-"""
+"""Decide a saved claim again, from the file and the data. No solver is imported."""
 
 import os
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from math import inf
+from contextlib import ExitStack, suppress
+from copy import copy
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
 from tda_embed import options
-from tda_embed.certificate.hypotheses import UNBOUNDED, Hypotheses, is_unbounded, uncertainty_of
-from tda_embed.certificate.refutation import Witness
-from tda_embed.certificate.refutation.cheap import first_witness, on_finer_landmarks
-from tda_embed.certificate.refutation.ranks import Reading, convex_reading, disagreement
-from tda_embed.certificate.refutation.stress import not_euclidean
 from tda_embed.certificate.storage import SavedCertificate, fingerprint, read_certificate
-from tda_embed.cohomology.diagrams import Persistence, field_name
-from tda_embed.cohomology.engines import other_than
-from tda_embed.complex import FilteredComplex, Graph
-from tda_embed.complex.graph import euclidean_distances
+from tda_embed.core import Claim, Status, Verdict, decide
+from tda_embed.core.bounds import Uncertainty
+from tda_embed.core.theorems import THEOREMS, Theorem
+from tda_embed.core.theorems.pairs import Pairs
+from tda_embed.engines import FilteredComplex, Persistence, field_name
+from tda_embed.engines.adapters import other_than
+from tda_embed.engines.graphs import euclidean_distances
 from tda_embed.errors import BudgetError, InputError
-from tda_embed.input import Columns, Kind, Sample, admitted
-from tda_embed.landmarks import FarthestPoints
-from tda_embed.radii import Interleaving, Pairs, Rungs, measured_rungs
-from tda_embed.radii.room import require_room
+from tda_embed.input import Columns, Data, Sample, admitted
+from tda_embed.options import Kind
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import showing
+from tda_embed.search.hypotheses import uncertainty_of
+from tda_embed.search.landmarks import FarthestPoints
+from tda_embed.search.refutation.cheap import witness_without_solver
 
 
 @dataclass(frozen=True)
 class Verification:
-    """True, also as a condition, if the file's Betti numbers follow from `hypotheses` and the data."""
+    """True, also as a condition, if the file's Betti numbers follow from `hypotheses` and the data.
+
+    Attributes:
+        ok: Whether they follow.
+        reason: One sentence that says why, or why not.
+        hypotheses: Those under which the claim was tried.
+        betti: The Betti numbers, if they follow.
+        engine: The engine that confirmed the core's ranks, or "native" if no other could.
+        read: What the data was, in words.
+    """
 
     ok: bool
     reason: str
-    hypotheses: Hypotheses | None = None
+    hypotheses: Theorem | None = None
     betti: tuple[int, ...] | None = None
     engine: str | None = None
     read: str | None = None
@@ -54,7 +58,7 @@ class Verification:
 
 def verify(
     path: str | os.PathLike[str] | SavedCertificate,
-    data: Any,
+    data: Data,
     *,
     reach: float | None = None,
     covering_radius: float | None = None,
@@ -68,66 +72,81 @@ def verify(
 ) -> Verification:
     """Prove a saved certificate again, under its own hypotheses or under those that you pin here.
 
-    The rounding is the file's or the data's, whichever is more, unless you pin it. `columns` chooses the
-    coordinates of a table, as it did for `certify`.
-
     A false claim, or other data, gives `ok == False` and a reason. A malformed file raises `InputError`.
+
+    Args:
+        path: The saved certificate, or what `read_certificate` made of it.
+        data: What it was made from, in any form that `certify` takes.
+        reach: Pins the reach, in place of the file's.
+        covering_radius: Pins the covering radius.
+        noise: Pins the greatest error of an entry or a point.
+        relative_noise: Pins the greatest error as a fraction of the distance.
+        kind: Pins what the data is: "geodesic", "euclidean" or "points".
+        columns: The coordinates of a table, as they were chosen for `certify`.
+        rounding: Pins the rounding. Otherwise it is the file's or the data's, whichever is more.
+        max_memory: Bytes, or text such as "2GB".
+        progress: Force progress bars on or off.
+
+    Example:
+        >>> import tda_embed as te
+        >>> distances = te.datasets.circle(24, "even").distances
+        >>> te.certify(distances, reach=1, covering_radius=0.2).save("circle.json")
+        >>> te.verify("circle.json", distances).ok, te.verify("circle.json", 2 * distances).ok
+        (True, False)
     """
     saved = path if isinstance(path, SavedCertificate) else read_certificate(path)
     stated = saved.hypotheses
-    if saved.status != "certified" or stated.reach is None or stated.covering_radius is None:
-        return Verification(
-            False, f"The file claims no proof: its status is {saved.status}, or it lacks hypotheses."
-        )
+    if saved.status != Status.CERTIFIED or saved.theorem is None:
+        reason = f"The file claims no proof: its status is {saved.status}, or it lacks hypotheses."
+        return Verification(False, reason)
     with showing(progress), ExitStack() as reading:
         try:
-            try:
-                sample, budget = reading.enter_context(
-                    admitted(data, kind or stated.kind, rounding, columns, max_memory)
-                )
-                shown = sample.rounding
-            except InputError:
-                if rounding is not None or stated.kind == "points":
-                    raise
-                # The file's rounding may be what excuses an asymmetry, and then includes it.
-                excused = admitted(data, kind or stated.kind, stated.rounding, columns, max_memory)
-                sample, budget = reading.enter_context(excused)
-                shown = getattr(sample, "dust", 0.0)
+            sample, budget = _read(reading, saved, data, kind, rounding, columns, max_memory)
         except InputError as error:
             if isinstance(data, str | os.PathLike):
-                raise
-            return Verification(False, f"The data is not what was certified: {error}")
+                raise InputError(f"{error}{_columns_hint(saved)}") from error
+            return Verification(False, f"The data is not what was certified: {error}{_columns_hint(saved)}")
         if mismatch := _mismatch(saved, sample, kind):
-            return Verification(
-                False, f"The data is not what was certified: {mismatch}", read=sample.description
-            )
+            reason = f"The data is not what was certified: {mismatch}"
+            return Verification(False, reason, read=sample.description)
         uncertainty = uncertainty_of(
             sample,
             stated.noise if noise is None else noise,
             stated.relative_noise if relative_noise is None else relative_noise,
         )
-        if rounding is None and stated.rounding >= shown:
+        if rounding is None and stated.rounding >= sample.rounding:
             uncertainty = replace(uncertainty, rounding=stated.rounding)
-        reach = stated.reach if reach is None else options.length("reach", reach, zero=False, infinite=True)
-        delta = (
-            stated.covering_radius
-            if covering_radius is None
-            else options.length("covering_radius", covering_radius)
-        )
-        model = stated.sampling if covering_radius is None else None
-        hypotheses = Hypotheses(**vars(uncertainty), reach=reach, covering_radius=delta, sampling=model)
-        try:
-            engine = _proved(saved, sample, hypotheses, budget)
-        except _NotProved as failure:
-            return Verification(False, str(failure), hypotheses, read=sample.description)
-    reason = (
-        f"Betti numbers {saved.betti} over {field_name(saved.field)}, recomputed with the engine {engine!r}."
-    )
-    return Verification(True, reason, hypotheses, saved.betti, engine, sample.description)
+        theorem = _pinned(THEOREMS[saved.theorem], saved, uncertainty, reach, covering_radius)
+        return _decided(saved, sample, theorem, budget)
 
 
-class _NotProved(Exception):
-    """Says why the claim does not follow."""
+def _read(
+    reading: ExitStack,
+    saved: SavedCertificate,
+    data: Data,
+    kind: Kind | None,
+    rounding: float | None,
+    columns: Columns | None,
+    max_memory: float | str | None,
+) -> tuple[Sample, Budget]:
+    stated = saved.hypotheses
+    try:
+        return reading.enter_context(admitted(data, kind or stated.kind, rounding, columns, max_memory))
+    except InputError:
+        if rounding is not None or stated.kind == "points":
+            raise
+    # The file's rounding may be what excuses an asymmetry, and then includes it.
+    excused = admitted(data, kind or stated.kind, stated.rounding, columns, max_memory)
+    sample, budget = reading.enter_context(excused)
+    if stated.rounding >= getattr(sample, "discrepancy", 0.0):
+        sample = copy(sample)
+        sample.rounding = stated.rounding
+    return sample, budget
+
+
+def _columns_hint(saved: SavedCertificate) -> str:
+    """The file is not trusted to choose the columns: it could prove something of a mere projection."""
+    return f" The certificate was made with columns={list(saved.columns)!r}." if saved.columns else ""
 
 
 def _mismatch(saved: SavedCertificate, sample: Sample, kind: Kind | None) -> str | None:
@@ -136,69 +155,87 @@ def _mismatch(saved: SavedCertificate, sample: Sample, kind: Kind | None) -> str
     if kind is None and rows is not None and square and not rows.trace() and np.allclose(rows, rows.T):
         return 'the file takes a distance matrix for coordinates. Pin kind="points" if that is meant.'
     if sample.size != saved.size or fingerprint(sample, saved.landmarks) != saved.sha256:
-        return "its size or its hash differs."
+        return f"its size or its hash differs.{_columns_hint(saved)}"
     return None
 
 
-def _proved(saved: SavedCertificate, sample: Sample, hypotheses: Hypotheses, budget: Budget) -> str:
-    """The engine that confirmed the claim."""
-    model = hypotheses.sampling
-    if model and model.covering_radius(hypotheses.reach, sample.size) > hypotheses.covering_radius:
-        raise _NotProved("The sampling model does not give that covering radius.")
-    if is_unbounded(sample, hypotheses):
-        raise _NotProved(UNBOUNDED)
-    if saved.filtration == "cech" and saved.coordinates is None and sample.points is None:
-        raise _NotProved("A Čech complex needs coordinates, and the file has none.")
-    order = FarthestPoints(sample, saved.landmarks)
-    filtered, rungs = _checked_complex(saved, order, hypotheses, budget)
-    radii, engine = (rungs[0].sigma, rungs[1].sigma), other_than(saved.engine, filtered, saved.field)
-    try:
-        betti = Persistence(filtered, saved.filtration, saved.field, engine).betti(*radii)
-    except BudgetError:  # the other engines need far more memory than ours did
-        bars = Persistence(filtered, saved.filtration, saved.field)
-        betti, engine = bars.betti(*radii), bars.engine
-    if betti != saved.betti:
-        raise _NotProved(f"The file claims the Betti numbers {saved.betti}, but they are {betti}.")
-    reading = Reading(betti, len(saved.landmarks), radii)
-    if witness := _witness(saved, order, hypotheses, reading, budget.less(filtered.nbytes)):
-        raise _NotProved(f"The data contradicts the hypotheses. {witness.explain(sample)}")
-    return engine
+def _pinned(
+    theorem: type[Theorem],
+    saved: SavedCertificate,
+    uncertainty: Uncertainty,
+    reach: float | None,
+    covering_radius: float | None,
+) -> Theorem:
+    """The file's theorem, with the user's figures in place of the file's."""
+    names = {each.name for each in fields(theorem)}
+    values: dict[str, Any] = {name: value for name, value in vars(saved.hypotheses).items() if name in names}
+    if reach is not None:
+        if "reach" not in names:
+            raise InputError(f"The file's theorem, {theorem.name!r}, has no reach to pin.")
+        values["reach"] = options.length("reach", reach, zero=False, infinite=True)
+    pinned = theorem(**values | vars(uncertainty))
+    if covering_radius is None:
+        return pinned
+    return pinned.restated(pinned.scale, options.length("covering_radius", covering_radius))
 
 
-def _checked_complex(
-    saved: SavedCertificate, order: FarthestPoints, hypotheses: Hypotheses, budget: Budget
-) -> tuple[FilteredComplex, Rungs]:
-    require_room(budget, len(saved.landmarks))
-    entries, cech = order.sample.among(saved.landmarks), saved.filtration == "cech"
-    built = entries if saved.coordinates is None else euclidean_distances(saved.coordinates)
+def _decided(saved: SavedCertificate, sample: Sample, theorem: Theorem, budget: Budget) -> Verification:
+    def failed(reason: str) -> Verification:
+        return Verification(False, reason, theorem, read=sample.description)
 
-    def under(assumed: Hypotheses) -> Interleaving:
-        delta = assumed.landmark_radius(order.radius(len(entries)))
-        return assumed.interleaving(Pairs.of(built, assumed.bounds(entries)), delta, saved.max_degree, cech)
+    claim = Claim(
+        theorem=theorem,
+        rungs=saved.rungs,
+        landmarks=saved.landmarks,
+        coordinates=saved.coordinates,
+        filtration=saved.filtration,
+        max_degree=saved.max_degree,
+        field=saved.field,
+    )
+    order, verdict = FarthestPoints(sample, saved.landmarks), decide(sample, claim, budget)
+    if verdict.status == Status.INCONCLUSIVE and (roomier := _refitted_to_rounding(order, claim)):
+        failure, verdict = verdict.reason, decide(sample, roomier, budget)
+        if verdict.status == Status.INCONCLUSIVE:
+            return failed(f"{failure} It would hold with less rounding: if you know that, pin rounding=.")
+    if verdict.status != Status.CERTIFIED:
+        return failed(verdict.reason)
+    if verdict.betti != saved.betti:
+        return failed(f"The file claims the Betti numbers {saved.betti}, but they are {verdict.betti}.")
+    engine, theirs = _second_opinion(sample, verdict, saved.engine, budget)
+    if theirs != verdict.betti:
+        return failed(f"The engine {engine!r} gives {theirs}, and ours {verdict.betti}. Please report this.")
+    if witness := witness_without_solver(order, verdict, budget):
+        return failed(f"The data contradicts the hypotheses. {witness.explain(sample)}")
+    reason = (
+        f"Betti numbers {saved.betti} over {field_name(saved.field)}, recomputed with the engine {engine!r}."
+    )
+    return Verification(True, reason, theorem, verdict.betti, engine, sample.description)
 
+
+def _refitted_to_rounding(order: FarthestPoints, claim: Claim) -> Claim | None:
+    """If the radii fail only for being fitted to less rounding: the claim with slightly larger ones."""
+    entries, farthest = order.entries(len(claim.landmarks)), order.radius(len(claim.landmarks))
+    built = entries if claim.coordinates is None else euclidean_distances(claim.coordinates)
+
+    def measured(theorem: Theorem) -> tuple[Pairs, float]:
+        pairs = Pairs.of(built, entries, theorem, claim.max_degree, claim.filtration == "cech")
+        return pairs, theorem.landmark_radius(farthest)
+
+    theorem, exact = claim.theorem, replace(claim.theorem, rounding=0)
     with np.errstate(over="ignore", invalid="ignore"):  # absurd numbers in a file fail the check
-        interleaving, rungs = under(hypotheses), saved.rungs
-        if failure := interleaving.check(rungs):
-            if under(replace(hypotheses, rounding=0)).check(rungs):
-                raise _NotProved(f"The interleaving does not hold: {failure}.")
-            # The file's radii were fitted to less rounding. Slightly larger ones may prove the same.
-            if interleaving.check(rungs := measured_rungs(interleaving)):
-                raise _NotProved(
-                    f"The interleaving does not hold with this rounding: {failure}. "
-                    "If you know that the rounding is less, pin it with rounding=."
-                )
-    graph = Graph.of_matrix(built, rungs[1].sigma, None, budget)
-    return FilteredComplex(graph, saved.max_degree + 1, "cech" if cech else "rips"), rungs
+        if exact.check(*measured(exact), claim.rungs) or not theorem.check(*measured(theorem), claim.rungs):
+            return None
+        return replace(claim, rungs=theorem.least_rungs(*measured(theorem)))
 
 
-def _witness(
-    saved: SavedCertificate, order: FarthestPoints, hypotheses: Hypotheses, reading: Reading, budget: Budget
-) -> Witness | None:
-    witness: Witness | None = first_witness(order, hypotheses, budget)
-    if witness is None and hypotheses.kind != "points":
-        witness = not_euclidean(hypotheses.bounds(order.sample.among(saved.landmarks[:200])), hypotheses)
-    if witness is not None:
-        return witness
-    gap, finer = on_finer_landmarks(order, hypotheses, reading.landmarks, saved.max_degree, budget)
-    readings = [reading, *(finer.readings(saved.field) if finer else [])]
-    return gap or disagreement(readings + [convex_reading(saved.max_degree)] * (hypotheses.reach == inf))
+def _second_opinion(
+    sample: Sample, verdict: Verdict, maker: str, budget: Budget
+) -> tuple[str, tuple[int, ...] | None]:
+    """The ranks by another engine than the one that made the file, if any can do the job."""
+    claim, (first, second) = verdict.claim, verdict.claim.rungs
+    with suppress(BudgetError):  # the other engines need far more memory than ours
+        filtered = FilteredComplex.of_claim(sample, claim, second.sigma, budget)
+        if (engine := other_than(maker, filtered, claim.field)) != "native":
+            bars = Persistence(filtered, claim.filtration, claim.field, engine)
+            return engine, bars.betti(first.sigma, second.sigma)
+    return "native", verdict.betti

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from tda_embed.arrays import Booleans, Floats, largest_finite
-from tda_embed.certificate.result import Certificate
-from tda_embed.cohomology import Persistence
+from tda_embed.certificate.result import Result
+from tda_embed.engines import Persistence
 from tda_embed.plots.style import GREY, axes, colour, legend_below
 
 _BARS_PER_DEGREE = 15
@@ -25,12 +25,12 @@ class _Scene:
     status: str
 
     @classmethod
-    def of(cls, result: Certificate | Persistence) -> "_Scene":
+    def of(cls, result: Result | Persistence) -> "_Scene":
         diagrams, marks, status, radii = result.diagrams, [], "", (-inf, inf)
-        end = (result.persistence if isinstance(result, Certificate) else result).max_radius
+        end = (result.persistence if isinstance(result, Result) else result).max_radius
         if end == inf:
             end = 1.1 * max(map(largest_finite, diagrams))
-        if isinstance(result, Certificate) and result.betti is not None:
+        if isinstance(result, Result) and result.betti is not None:
             first, second = result.rungs
             status, radii = result.status, (first.sigma, second.sigma)
             if result.estimate:
@@ -61,7 +61,7 @@ class _Scene:
                 )
 
 
-def barcode(result: Certificate | Persistence, ax: Any = None) -> Any:
+def barcode(result: Result | Persistence, ax: Any = None) -> Any:
     """The longest bars of each degree. An arrow marks a bar that outlives the complex."""
     ax, scene, row, ticks = axes(ax), _Scene.of(result), 0, {}
     for degree, (bars, counted) in enumerate(zip(scene.diagrams, scene.counted, strict=True)):
@@ -96,7 +96,7 @@ def barcode(result: Certificate | Persistence, ax: Any = None) -> Any:
     return ax
 
 
-def diagram(result: Certificate | Persistence, ax: Any = None) -> Any:
+def diagram(result: Result | Persistence, ax: Any = None) -> Any:
     """Births against deaths. The bars that count lie left of the first σ and above the second."""
     ax, scene = axes(ax), _Scene.of(result)
     top = 1.02 * scene.edge
@@ -130,7 +130,7 @@ def diagram(result: Certificate | Persistence, ax: Any = None) -> Any:
     return ax
 
 
-def betti_curves(result: Certificate | Persistence, ax: Any = None) -> Any:
+def betti_curves(result: Result | Persistence, ax: Any = None) -> Any:
     """How many bars of each degree are alive at each radius."""
     ax, scene, most = axes(ax), _Scene.of(result), 1
     for degree, bars in enumerate(scene.diagrams):

@@ -10,7 +10,7 @@ import numpy as np
 
 from tda_embed import options
 from tda_embed.arrays import Floats, Integers
-from tda_embed.certificate.result import Certificate
+from tda_embed.certificate.result import Result
 from tda_embed.embedding import Embedding, Program, solve
 from tda_embed.errors import InputError
 from tda_embed.plots.style import GREY, axes, colour, legend_below
@@ -30,7 +30,7 @@ class _Cloud:
     angles: Floats | None
 
     @classmethod
-    def of(cls, result: Certificate | Embedding, angle: int | None) -> "_Cloud":
+    def of(cls, result: Result | Embedding, angle: int | None) -> "_Cloud":
         edges: Integers = np.empty((0, 2), int)
         if isinstance(result, Embedding):
             if angle is not None:
@@ -58,7 +58,7 @@ class _Cloud:
         return cls(_principal(points), names, edges, loops, angles)
 
 
-def embedding(result: Certificate | Embedding, ax: Any = None, *, angle: int | None = None) -> Any:
+def embedding(result: Result | Embedding, ax: Any = None, *, angle: int | None = None) -> Any:
     """A flat view of the landmarks, with the loops, or coloured by one circular coordinate."""
     from matplotlib.collections import LineCollection
 
@@ -88,7 +88,7 @@ def embedding(result: Certificate | Embedding, ax: Any = None, *, angle: int | N
     return ax
 
 
-def view(result: Certificate | Embedding, *, angle: int | None = None) -> Any:
+def view(result: Result | Embedding, *, angle: int | None = None) -> Any:
     """The same in three dimensions, as a plotly figure that turns under the mouse."""
     from plotly.graph_objects import Figure
 
@@ -127,7 +127,7 @@ def view(result: Certificate | Embedding, *, angle: int | None = None) -> Any:
     )
 
 
-def distortion(result: Certificate | Embedding, ax: Any = None) -> Any:
+def distortion(result: Result | Embedding, ax: Any = None) -> Any:
     """Embedded over given distance, against the given distance, with the bounds of program (5.3)."""
     found = result if isinstance(result, Embedding) else result.embedding
     if found is None:

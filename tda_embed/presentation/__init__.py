@@ -1,1 +1,1 @@
-"""Results for people: text, the command line and HTML."""
+"""A result for people: as text, as a card in a notebook, and as a report."""

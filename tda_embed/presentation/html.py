@@ -5,36 +5,22 @@ import os
 from base64 import b64encode
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tda_embed import __version__, cards
-from tda_embed.cohomology.diagrams import Persistence
+from tda_embed import __version__, cards, plots
+from tda_embed.certificate.result import Result
 from tda_embed.errors import BudgetError
 from tda_embed.presentation.text import facts, headline
 from tda_embed.runtime.files import write_atomically
 
-if TYPE_CHECKING:
-    from tda_embed.certificate.result import Certificate
-
 _COLOURS = {"certified": "#009E73", "estimated": "#0072B2", "inconclusive": "#E69F00", "refuted": "#D55E00"}
 
 
-def certificate_card(certificate: "Certificate") -> str:
+def certificate_card(certificate: Result) -> str:
     return cards.as_html(headline(certificate), facts(certificate), _COLOURS[certificate.status])
 
 
-def persistence_card(persistence: Persistence) -> str:
-    rows = []
-    for degree, bars in enumerate(persistence.diagrams):
-        longest = sorted(bars.tolist(), key=lambda bar: bar[0] - bar[1])[:3]
-        spans = ", ".join(f"{birth:.3g} to {death:.3g}" for birth, death in longest)
-        rows.append((f"Degree {degree}", f"{len(bars)} bars" + f"; the longest: {spans}" * bool(spans)))
-    return cards.as_html(persistence.heading, rows + [("Read", persistence.read)] * bool(persistence.read))
-
-
-def write_report(certificate: "Certificate", path: str | os.PathLike[str], title: str) -> None:
-    from tda_embed import plots
-
+def write_report(certificate: Result, path: str | os.PathLike[str], title: str) -> None:
     drawings: dict[str, Callable[..., Any]] = {}
     if _has_diagrams(certificate):
         drawings |= {"Barcode": plots.barcode, "Diagram": plots.diagram, "Betti curves": plots.betti_curves}
@@ -71,7 +57,7 @@ def write_report(certificate: "Certificate", path: str | os.PathLike[str], title
     write_atomically(path, page)
 
 
-def _has_diagrams(certificate: "Certificate") -> bool:
+def _has_diagrams(certificate: Result) -> bool:
     """A result without Betti numbers has not computed its diagrams, and they may be too large."""
     try:
         return bool(certificate.diagrams)
@@ -79,7 +65,7 @@ def _has_diagrams(certificate: "Certificate") -> bool:
         return False
 
 
-def _image(draw: Callable[..., Any], certificate: "Certificate") -> str:
+def _image(draw: Callable[..., Any], certificate: Result) -> str:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(6, 4.4), layout="constrained")

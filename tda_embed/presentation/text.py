@@ -1,27 +1,22 @@
 """A certificate in a few lines. The HTML display shows the same facts."""
 
-from typing import TYPE_CHECKING
-
 from tda_embed import cards
-from tda_embed.certificate.estimation.result import Estimate
-from tda_embed.certificate.hypotheses import described
-from tda_embed.cohomology.diagrams import field_name
+from tda_embed.certificate.result import Result
+from tda_embed.engines import field_name
+from tda_embed.estimation.result import Estimate
 from tda_embed.figures import exactly
-
-if TYPE_CHECKING:
-    from tda_embed.certificate.result import Certificate
 
 _FILTRATIONS = {"cech": "Čech", "rips": "Rips"}
 
 
-def headline(certificate: "Certificate") -> str:
+def headline(certificate: Result) -> str:
     status = certificate.status.upper()
     if certificate.betti is None:
         return f"{status}: no Betti numbers"
     return f"{status}: Betti numbers {certificate.betti} over {field_name(certificate.field)}"
 
 
-def facts(certificate: "Certificate") -> list[tuple[str, str]]:
+def facts(certificate: Result) -> cards.Rows:
     """Rows of (heading, text), the most important first."""
     hypotheses, margins = certificate.hypotheses, certificate.margins
     rows = [("Why", certificate.reason)]
@@ -29,14 +24,15 @@ def facts(certificate: "Certificate") -> list[tuple[str, str]]:
     if certificate.estimate and hypotheses is None:
         return [*rows, read, *_estimate(certificate, certificate.estimate)]
     rows += [("Assuming", str(hypotheses)), read]
-    if model := hypotheses and hypotheses.sampling:
-        manifold = f"a closed manifold of dimension {model.dimension} and volume ≤ {exactly(model.volume)}"
+    if hypotheses and hypotheses.probability:
+        chance, model = hypotheses.probability
+        rows.append(("Probability", f"at least {exactly(chance)}, for {model}"))
+    if hypotheses and margins:
+        name = hypotheses.scale_name
+        scale, delta = exactly(getattr(margins, name)), exactly(margins.covering_radius)
         rows.append(
-            ("Probability", f"at least {exactly(model.confidence)}, for a uniform sample of {manifold}")
+            ("Margins", f"holds down to {name.replace('_', ' ')} {scale}, or up to covering radius {delta}")
         )
-    if margins:
-        reach, delta = exactly(margins.reach), exactly(margins.covering_radius)
-        rows.append(("Margins", f"holds down to reach {reach}, or up to covering radius {delta}"))
     if certificate.status != "refuted":
         rows.append(("Route", _route(certificate)))
     if certificate.status == "certified":
@@ -47,11 +43,11 @@ def facts(certificate: "Certificate") -> list[tuple[str, str]]:
     return rows
 
 
-def summary(certificate: "Certificate") -> str:
+def summary(certificate: Result) -> str:
     return cards.as_text(headline(certificate), facts(certificate))
 
 
-def _route(certificate: "Certificate") -> str:
+def _route(certificate: Result) -> str:
     name, embedding = certificate.persistence.filtration, certificate.embedding
     used = certificate.persistence.complex.graph.size
     route = f"{_FILTRATIONS.get(name, name)} complex on {used} of {certificate.sample.size} points"
@@ -60,7 +56,7 @@ def _route(certificate: "Certificate") -> str:
     return f"{route}, embedded by {embedding.embedder} in dimension {embedding.points.shape[1]}"
 
 
-def _estimate(certificate: "Certificate", estimate: Estimate) -> list[tuple[str, str]]:
+def _estimate(certificate: Result, estimate: Estimate) -> cards.Rows:
     if certificate.betti is None:
         rows = [("Candidates", "; ".join(map(str, estimate.candidates)))]
     elif estimate.reach is None or estimate.covering_radius is None:
@@ -72,6 +68,7 @@ def _estimate(certificate: "Certificate", estimate: Estimate) -> list[tuple[str,
         rows = [("Provable", f"if you know that {hypotheses}")]
     if count := len(estimate.outliers):
         names = ", ".join(map(certificate.sample.name, estimate.outliers[:8].tolist()))
-        rows.append(("Outliers", f"{count} set aside: {names}" + ", … (see estimate.outliers)" * (count > 8)))
+        more = ", … (see estimate.outliers)" if count > 8 else ""
+        rows.append(("Outliers", f"{count} set aside: {names}{more}"))
     rows += [("Remark", remark) for remark in estimate.remarks]
-    return [*rows, ("Input", ", ".join(described(certificate.uncertainty))), ("Route", _route(certificate))]
+    return [*rows, ("Input", str(certificate.uncertainty)), ("Route", _route(certificate))]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import extending
 from numba.core import caching, event
 
 from tda_embed.runtime.progress import announce
@@ -25,6 +26,11 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, compiled)
 
     return decorate
+
+
+def inlined(function: Function) -> Function:
+    """Plain Python when Python calls it, and compiled into any kernel that does."""
+    return cast(Function, extending.register_jitable(inline="always", error_model="numpy")(function))
 
 
 class _DisposableCache(caching.FunctionCache):  # type: ignore[misc]

@@ -17,13 +17,13 @@ _BUILT_IN: dict[Role, dict[str, str]] = {
         "mvu": "tda_embed.embedding.embedders:VarianceUnfolding",
     },
     "filtration": {
-        "cech": "tda_embed.complex.filtrations:Cech",
-        "rips": "tda_embed.complex.filtrations:Rips",
+        "cech": "tda_embed.engines.filtrations:Cech",
+        "rips": "tda_embed.engines.filtrations:Rips",
     },
     "engine": {
-        "native": "tda_embed.cohomology.engines:Native",
-        "ripser": "tda_embed.cohomology.engines:Ripser",
-        "gudhi": "tda_embed.cohomology.engines:Gudhi",
+        "native": "tda_embed.engines.adapters:Native",
+        "ripser": "tda_embed.engines.adapters:Ripser",
+        "gudhi": "tda_embed.engines.adapters:Gudhi",
     },
 }
 _METHOD: dict[Role, str] = {"embedder": "embed", "filtration": "build", "engine": "diagrams"}

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import tda_embed as te
-from tda_embed.presentation.cli import main
+from tda_embed.cli.main import main
 
 HYPOTHESES = ["--reach", "1", "--covering-radius", "0.14"]
 CIRCLE = te.datasets.circle(24, "even")
@@ -142,7 +142,7 @@ def run_python(script):
 
 
 def test_import_and_help_load_nothing_heavy():
-    script = "import sys, tda_embed.presentation.cli as cli; cli._parser().format_help(); print(*sys.modules)"
+    script = "import sys, tda_embed.cli.main as cli; cli._parser().format_help(); print(*sys.modules)"
     assert not {"numpy", "numba", "scipy", "cvxpy", "ripser", "sklearn", "matplotlib"} & set(
         run_python(script).stdout.split()
     )
@@ -213,5 +213,5 @@ def test_geodesics_through_neighbours(circle, capsys):
 
 
 def test_the_commands_import_no_solver_until_one_is_needed():
-    modules = run_python("import sys, tda_embed.presentation.commands; print(*sys.modules)").stdout.split()
+    modules = run_python("import sys, tda_embed.cli.commands; print(*sys.modules)").stdout.split()
     assert [name for name in modules if name.startswith("tda_embed.embedding")] == []

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import tda_embed as te
-from tda_embed.presentation.cli import main
-from tda_embed.presentation.flags import in_flags
+from tda_embed.cli.flags import in_flags
+from tda_embed.cli.main import main
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs pipes and modes")
 CIRCLE = te.datasets.circle(24, "even")

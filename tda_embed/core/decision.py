@@ -1,0 +1,120 @@
+"""The verdict on a claim. Nothing else in the package says "certified"."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+import scipy
+
+from tda_embed import options
+from tda_embed.core.claim import Claim
+from tda_embed.core.entries import Entries, farthest_entry
+from tda_embed.core.ranks.cliques import CechFiltration, RipsFiltration
+from tda_embed.core.ranks.collapse import collapsed
+from tda_embed.core.ranks.graph import Graph
+from tda_embed.core.ranks.pairing import Diagrams
+from tda_embed.core.theorems import THEOREMS
+from tda_embed.core.theorems.pairs import Pairs
+from tda_embed.core.theorems.theorem import GREATEST_LENGTH, LEAST_LENGTH
+from tda_embed.figures import exactly, rounded_down
+from tda_embed.runtime.budget import Budget
+from tda_embed.runtime.forecast import require_landmarks
+
+UNBOUNDED = (
+    "Paths through a graph are not the shape's geodesics until their error is stated: "
+    "pass noise= or relative_noise=, above 0."
+)
+
+
+class Status(StrEnum):
+    """The four outcomes. Each is equal to its own name as a string."""
+
+    CERTIFIED = "certified"
+    ESTIMATED = "estimated"
+    INCONCLUSIVE = "inconclusive"
+    REFUTED = "refuted"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """What follows from a claim and from its variants. An inconclusive one has no Betti numbers."""
+
+    claim: Claim
+    status: Status
+    reason: str
+    betti: tuple[int, ...] | None = None
+    diagrams: Diagrams | None = None
+    variants: tuple["Verdict", ...] = ()
+
+    def over(self, field: int) -> "Verdict":
+        """The verdict over any field. Only the ranks depend on it."""
+        field, (first, second) = options.characteristic(field), self.claim.rungs
+        return replace(
+            self,
+            claim=replace(self.claim, field=field),
+            betti=None if self.diagrams is None else self.diagrams.ranks(first.sigma, second.sigma, field),
+            variants=tuple(variant.over(field) for variant in self.variants),
+        )
+
+
+def decide(sample: Entries, claim: Claim, budget: Budget | None = None) -> Verdict:
+    """Work out from the sample itself the landmarks' cover, the bounds, the check and the ranks.
+
+    A false claim is "inconclusive". A malformed one raises `InputError`, and one whose complex would pass
+    the `budget` raises `BudgetError`.
+    """
+    claim = claim.well_formed(sample.size)
+    claims = [claim]
+    for scale, delta, rungs in claim.variants:
+        claims.append(replace(claim, theorem=claim.theorem.restated(scale, delta), rungs=rungs, variants=()))
+    verdict, *variants = _checked(sample, claims, Budget.of(budget))
+    return replace(verdict, variants=tuple(variants)).over(claim.field)
+
+
+def _checked(sample: Entries, claims: list[Claim], budget: Budget) -> list[Verdict]:
+    """Verdicts that lack only their ranks. The claims differ in the scale, δ and the rungs, at most."""
+    claim, points, cech = claims[0], claims[0].coordinates, claims[0].filtration == "cech"
+    require_landmarks(Budget.of(), len(claim.landmarks))
+    farthest, entries = farthest_entry(sample, claim.landmarks), sample.among(claim.landmarks)
+    built = entries if points is None else scipy.spatial.distance.cdist(points, points)
+    pairs = Pairs.of(built, entries, claim.theorem, claim.max_degree, cech)
+    verdicts = [_verdict(sample, each, pairs, farthest) for each in claims]
+    passed = [each for each in verdicts if each.status != Status.INCONCLUSIVE]
+    if not passed:
+        return verdicts
+    radii = sorted({rung.sigma for each in passed for rung in each.claim.rungs})
+    graph, dimension = Graph.of_matrix(built, radii[-1], None, budget), claim.max_degree + 1
+    shared = CechFiltration(graph, dimension) if cech else RipsFiltration(collapsed(graph, radii), dimension)
+    diagrams = Diagrams(shared)
+    return [replace(each, diagrams=diagrams) if each in passed else each for each in verdicts]
+
+
+def _verdict(sample: Entries, claim: Claim, pairs: Pairs, farthest: float | None) -> Verdict:
+    theorem = claim.theorem
+    if objection := _objection(sample, claim):
+        return Verdict(claim, Status.INCONCLUSIVE, objection)
+    with np.errstate(over="ignore", invalid="ignore"):  # absurd numbers fail the check
+        if failure := theorem.check(pairs, theorem.landmark_radius(farthest), claim.rungs):
+            return Verdict(claim, Status.INCONCLUSIVE, f"The interleaving does not hold: {failure}.")
+    if theorem.leaves_unbounded(sample):
+        return Verdict(claim, Status.ESTIMATED, f"The check passes, but is no proof. {UNBOUNDED}")
+    outermost, scale = rounded_down(claim.rungs[1].sigma_prime, 4), exactly(theorem.scale)
+    closes = f"The interleaving closes (σ′₂ = {outermost:g} < {theorem.scale_symbol} = {scale})"
+    return Verdict(claim, Status.CERTIFIED, f"{closes}, so only a false hypothesis could make this wrong.")
+
+
+def _objection(sample: Entries, claim: Claim) -> str | None:
+    """Why the theorem does not apply, whatever its check may say."""
+    theorem = claim.theorem
+    if type(theorem) not in THEOREMS.values():
+        return f"{type(theorem).__name__} is not one of the theorems."
+    if theorem.kind != sample.kind or theorem.rounding < sample.rounding or theorem.cutoff > sample.cutoff:
+        return "The hypotheses assume another kind of input, or more exact entries, than the data has."
+    if claim.filtration == "cech" and claim.coordinates is None and sample.points is None:
+        return "A Čech complex needs coordinates, and there are none."
+    if not all(rung.sigma == 0 or LEAST_LENGTH <= rung.sigma < GREATEST_LENGTH for rung in claim.rungs):
+        return "The interleaving does not hold: a radius is not a length that can be squared."
+    return theorem.objection(sample.size)

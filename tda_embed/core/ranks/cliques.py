@@ -1,0 +1,176 @@
+"""The Rips and Čech filtrations, whose simplices are cliques of a graph.
+
+A simplex is its parent (all vertices but the last) plus one vertex, and each dimension is in
+lexicographic order. So σ + v is a simplex when each facet of σ has the child v, and those children
+are its facets.
+
+A simplex's smallest ball is that of a facet, unless its circumcentre lies inside it. With G the Gram
+matrix of the edges from the first vertex, the circumcentre has weights λ with Gλ = diag(G)/2, and
+r² = λ·diag(G)/2. Only lengths enter, so the dimension of the points costs nothing.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from tda_embed.arrays import Floats, Integers
+from tda_embed.core.ranks.complex import Complex
+from tda_embed.core.ranks.filtration import Batch, Layer, empty_batch
+from tda_embed.core.ranks.graph import Graph
+from tda_embed.runtime.compiled import kernel
+from tda_embed.runtime.forecast import batch_size, estimated_cliques
+from tda_embed.runtime.progress import task
+from tda_embed.runtime.workers import in_threads
+
+_TRIAL_CLIQUES = 40_000
+
+
+class RipsFiltration:
+    """Every clique of the graph enters at half its longest edge."""
+
+    name = "rips"
+
+    def __init__(self, graph: Graph, max_dimension: int) -> None:
+        self.graph, self.max_dimension = graph, max_dimension
+
+    def cofacets(self, layer: Layer) -> Iterator[Batch]:
+        graph, dimension = self.graph, layer.vertices.shape[1]
+        if layer.below is None:
+            yield graph.edges[:, ::-1], graph.edges[:, 1], graph.lengths / 2
+            return
+        # Each later child of a simplex's parent offers it one candidate vertex.
+        parents = layer.facets[:, -1]
+        child_starts = np.append(0, np.cumsum(np.bincount(parents, minlength=len(layer.below))))
+        candidates = np.append(0, np.cumsum(child_starts[parents + 1] - np.arange(1, len(layer) + 1)))
+        cuts = np.searchsorted(candidates, range(0, candidates[-1] + 1, batch_size(graph.budget, dimension)))
+        arrays = (layer.vertices, layer.facets, layer.last, layer.radii, child_starts)
+        edges = (graph.starts, graph.edges[:, 1].copy(), graph.lengths**2)
+
+        def list_span(span: tuple[int, int]) -> Batch:
+            facets, last, radii = out = empty_batch(candidates[span[1]] - candidates[span[0]], dimension)
+            count = _list_children(span, arrays, edges, float(graph.max_radius), self.name == "cech", out)
+            return facets[:count], last[:count], radii[:count]
+
+        with task(f"Listing simplices of dimension {dimension}", len(cuts)) as advance:
+            for batch in in_threads(list_span, pairwise([*cuts.tolist(), len(layer)])):
+                yield batch
+                advance()
+
+    @cached_property
+    def estimated_sizes(self) -> list[float]:
+        return estimated_cliques(self.graph.starts, self.graph.edges, self.max_dimension)
+
+
+class CechFiltration(RipsFiltration):
+    """A clique enters at the radius of its smallest ball instead. The lengths must be Euclidean."""
+
+    name = "cech"
+
+    @cached_property
+    def estimated_sizes(self) -> list[float]:
+        """Only some cliques fit in a ball. Their share is measured on a random part of the vertices."""
+        graph, top = self.graph, self.max_dimension
+        cliques = estimated_cliques(graph.starts, graph.edges, top)
+        if sum(cliques[2:]) < 50 * _TRIAL_CLIQUES:
+            return cliques
+        chance = min((_TRIAL_CLIQUES / n) ** (1 / (k + 1)) for k, n in enumerate(cliques) if k > 1 and n)
+        chosen = np.random.default_rng(0).random(graph.size) < chance
+        part = graph.with_edges(chosen[graph.edges[:, 0]] & chosen[graph.edges[:, 1]])
+        fitting, every = Complex(CechFiltration(part, top)), Complex(RipsFiltration(part, top))
+        return [n * (len(fitting.layer(k)) + 1) / (len(every.layer(k)) + 1) for k, n in enumerate(cliques)]
+
+
+@kernel(inline="always")
+def _append_vertex(squares: Floats, factor: Floats, solved: Floats, new: int) -> bool:
+    """Grow G = L·D·Lᵀ and z = L⁻¹·diag(G)/2 by a vertex. False if it adds no dimension.
+
+    `squares[a, b]` is a squared length, for b < a. `factor` holds L below its diagonal and D on it.
+    """
+    pivot, right = squares[new, 0], squares[new, 0] / 2
+    for a in range(1, new):
+        product = (squares[new, 0] + squares[a, 0] - squares[new, a]) / 2
+        for b in range(1, a):
+            product -= factor[new, b] * factor[a, b] * factor[b, b]
+        factor[new, a] = product / factor[a, a]
+        pivot -= factor[new, a] * product
+        right -= factor[new, a] * solved[a]
+    factor[new, new], solved[new] = pivot, right
+    return bool(pivot > 0)
+
+
+@kernel(inline="always")
+def _interior_radius(factor: Floats, solved: Floats, weights: Floats, top: int) -> float:
+    """The circumradius if the circumcentre is inside the simplex, else 0."""
+    total, square = 0.0, 0.0
+    for a in range(top, 0, -1):
+        weight = solved[a] / factor[a, a]
+        square += weight * solved[a]
+        for b in range(a + 1, top + 1):
+            weight -= factor[b, a] * weights[b]
+        weights[a] = weight
+        total += weight
+        if not (weight > 0 and total < 1):
+            return 0.0
+    return float(np.sqrt(square))
+
+
+@kernel()
+def _list_children(
+    span: tuple[int, int],
+    layer: tuple[Integers, Integers, Integers, Floats, Integers],
+    graph: tuple[Integers, Integers, Floats],
+    max_radius: float,
+    cech: bool,
+    out: tuple[Integers, Integers, Floats],
+) -> int:
+    """Write the children of a span of simplices as facets, last vertices and radii. Return their number."""
+    vertices, facets, last, radii, child_starts = layer
+    edge_starts, edge_ends, edge_squares = graph
+    new_facets, new_last, new_radii = out
+    top, count = facets.shape[1], 0
+    cursors, ends, edge_cursors = np.empty(top, np.int64), np.empty(top, np.int64), np.empty(top, np.int64)
+    squares, factor = np.empty((top + 1, top + 1)), np.empty((top + 1, top + 1))
+    solved, weights = np.empty(top + 1), np.empty(top + 1)
+    for simplex in range(span[0], span[1]):
+        for j in range(top):
+            start, ends[j] = child_starts[facets[simplex, j]], child_starts[facets[simplex, j] + 1]
+            cursors[j] = start + np.searchsorted(last[start : ends[j]], last[simplex])
+        factored = independent = False
+        for sibling in range(simplex + 1, ends[top - 1]):
+            vertex, radius = last[sibling], max(radii[simplex], radii[sibling])
+            for j in range(top - 1):
+                cursor = cursors[j]
+                while cursor < ends[j] and last[cursor] < vertex:
+                    cursor += 1
+                cursors[j] = cursor
+                if cursor == ends[j] or last[cursor] != vertex:
+                    radius = -1.0
+                    break
+                radius = max(radius, radii[cursor])
+            if radius < 0:
+                continue
+            if cech and not factored:
+                factored = independent = True
+                for a in range(top):
+                    edge_cursors[a] = edge_starts[vertices[simplex, a]]
+                    for b in range(a):
+                        later = edge_ends[edge_cursors[b] : edge_starts[vertices[simplex, b] + 1]]
+                        edge_cursors[b] += np.searchsorted(later, vertices[simplex, a])
+                        squares[a, b] = edge_squares[edge_cursors[b]]
+                    independent = independent and (a == 0 or _append_vertex(squares, factor, solved, a))
+            if independent:
+                for a in range(top):
+                    while edge_ends[edge_cursors[a]] < vertex:
+                        edge_cursors[a] += 1
+                    squares[top, a] = edge_squares[edge_cursors[a]]
+                if _append_vertex(squares, factor, solved, top):
+                    radius = max(radius, _interior_radius(factor, solved, weights, top))
+            if radius <= max_radius:
+                for j in range(top - 1):
+                    new_facets[count, j] = cursors[j]
+                new_facets[count, top - 1], new_facets[count, top] = sibling, simplex
+                new_last[count], new_radii[count] = vertex, radius
+                count += 1
+    return count

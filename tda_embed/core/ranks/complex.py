@@ -1,0 +1,53 @@
+"""The simplices of a filtration, stored one dimension at a time when they are first needed."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from tda_embed.core.ranks.filtration import Batch, Layer, SimplicialFiltration, empty_batch
+from tda_embed.runtime.forecast import require_simplices
+
+# With more simplices of the top dimension than this, the reduction does without most of them.
+_LARGE_TOP = 2e6
+
+
+class Complex:
+    def __init__(self, filtration: SimplicialFiltration) -> None:
+        self.filtration = filtration
+        self.graph, self.max_dimension = filtration.graph, filtration.max_dimension
+        size, vertices = self.graph.size, np.arange(self.graph.size, dtype=np.int32)
+        self._layers = [Layer(np.empty((size, 0), np.int32), vertices, np.zeros(size), None)]
+
+    def layer(self, dimension: int) -> Layer:
+        """The simplices of one dimension. Raises `BudgetError` first if they would not fit."""
+        layers, expected = self._layers, self.filtration.estimated_sizes
+        if len(layers) <= dimension and dimension >= 2:
+            require_simplices(self.graph.budget, expected[: dimension + 1])
+        while len(layers) <= dimension:  # a new list each time, since another thread may release the old one
+            batches = self.filtration.cofacets(layers[-1])
+            layers = [*layers, self.stored(batches, layers, 1.2 * expected[len(layers)])]
+        self._layers = layers
+        return layers[dimension]
+
+    def stored(self, batches: Iterable[Batch], lower: list[Layer], expected: float) -> Layer:
+        """The layer above the `lower` ones. The budget watches it grow, since an estimate can be low."""
+        dimension, filled = len(lower), 0
+        whole = empty_batch(int(expected), dimension)
+        for batch in batches:
+            start, filled = filled, filled + len(batch[0])
+            require_simplices(self.graph.budget, [*map(len, lower), filled])
+            if filled > len(whole[0]):
+                whole, old = empty_batch(3 * filled // 2, dimension), whole
+                for target, source in zip(whole, old, strict=True):
+                    target[:start] = source[:start]
+            for target, source in zip(whole, batch, strict=True):
+                target[start:filled] = source
+        return Layer(whole[0][:filled], whole[1][:filled], whole[2][:filled], lower[-1])
+
+    @property
+    def is_thinned(self) -> bool:
+        return self.max_dimension > 1 and self.filtration.estimated_sizes[-1] > _LARGE_TOP
+
+    def require_room(self) -> None:
+        """Raise `BudgetError` if the reduction would not fit."""
+        require_simplices(self.graph.budget, self.filtration.estimated_sizes, self.is_thinned)

@@ -1,0 +1,67 @@
+"""The interface of a filtration: it yields cofacets on demand, and stores nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tda_embed.arrays import Floats, Integers
+from tda_embed.core.ranks.graph import Graph
+
+# Some simplices of one dimension: the `facets`, `last` and `radii` of a `Layer`.
+Batch = tuple[Integers, Integers, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """The simplices of one dimension, in lexicographic order.
+
+    Attributes:
+        facets: Column j indexes, in the layer below, the facet that lacks vertex j.
+        last: The largest vertex.
+        radii: When each simplex enters: never before a facet of it.
+    """
+
+    facets: Integers
+    last: Integers
+    radii: Floats
+    below: "Layer | None"
+
+    @cached_property
+    def vertices(self) -> Integers:
+        """One rising row per simplex."""
+        if self.below is None:
+            return self.last[:, None]
+        return np.column_stack([self.below.vertices[self.facets[:, -1]], self.last])
+
+    def boundary(self) -> csr_array:
+        """A row per simplex and a column per facet. The facet that lacks vertex j has the sign (−1)ʲ."""
+        count, width = self.facets.shape
+        signs = np.tile(np.int8(-1) ** np.arange(width, dtype=np.int8), count)
+        starts = np.arange(0, count * width + 1, width, dtype=np.int32 if count * width < 2**31 else np.int64)
+        return csr_array((signs, self.facets.ravel(), starts), shape=(count, len(self.below or ())))
+
+    def __len__(self) -> int:
+        return len(self.radii)
+
+
+class SimplicialFiltration(Protocol):
+    """Simplices up to `max_dimension` on the vertices of `graph`. The vertices enter at radius 0."""
+
+    name: str
+    graph: Graph
+    max_dimension: int
+
+    def cofacets(self, layer: Layer) -> Iterator[Batch]:
+        """Given all simplices of one dimension: those of the next, in order, a batch at a time."""
+
+    @property
+    def estimated_sizes(self) -> list[float]:
+        """About how many simplices each dimension has. Only the use of memory depends on this."""
+
+
+def empty_batch(count: int, dimension: int) -> Batch:
+    return np.empty((count, dimension + 1), np.int32), np.empty(count, np.int32), np.empty(count)

@@ -1,0 +1,82 @@
+"""What the pairs of landmarks say about whole simplices of K, the Čech or Rips complex that is computed.
+
+If edge lengths u and v obey v² ≤ A·u² + B on every pair, with A, B ≥ 0, then the radii of each simplex's
+smallest ball obey r_v² ≤ A·r_u² + B·ϑ². Any slope A gives a true bound, so `_best_slope` needs no trust.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf, sqrt
+
+import numpy as np
+
+from tda_embed.arrays import Floats
+from tda_embed.core.bounds import Uncertainty, up
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """For each pair: the distance x that K is built on, and lo and hi. Čech needs a Euclidean x."""
+
+    built: Floats
+    lower: Floats
+    upper: Floats
+    max_degree: int
+    cech: bool
+
+    @classmethod
+    def of(cls, built: Floats, entries: Floats, assumed: Uncertainty, max_degree: int, cech: bool) -> "Pairs":
+        """From two square matrices."""
+        above = ~np.tri(len(built), dtype=bool)
+        bounds = assumed.bounds(entries[above])
+        return cls(built[above], bounds.lower, bounds.upper, max_degree, cech)
+
+    def holding(
+        self, radius: float, longest: float, rung: int, chord: Callable[[Floats], Floats] = np.asarray
+    ) -> float:
+        """The least σ at which K has every simplex of this true radius whose edges are at most `longest`.
+
+        `chord` turns lo into a lower bound on the straight-line distance.
+        """
+        inside = self.lower <= up(longest)
+        if self.cech:
+            return up(envelope(chord(self.lower[inside]), self.built[inside], radius, self.theta(rung)))
+        return up(float(self.built[inside].max(initial=0)) / 2)
+
+    def outer(self, sigma: float, rung: int) -> float:
+        """K(σ) ⊂ C(σ′): a bound σ′ on the true radius of every simplex of K(σ)."""
+        inside = ~(self.built > 2 * up(sigma))
+        if self.cech:
+            return up(envelope(self.built[inside], self.upper[inside], up(sigma), self.theta(rung)))
+        return up(self.theta(rung) * float(self.upper[inside].max(initial=0)))
+
+    def theta(self, rung: int) -> float:
+        """ϑ: the radius of the regular simplex with unit edges, which none with shorter edges exceeds."""
+        vertices = max(self.max_degree + rung, 2)  # p + 2, but from p = 1 on the first rung needs only p + 1
+        return sqrt((vertices - 1) / (2 * vertices))
+
+
+def envelope(u: Floats, v: Floats, radius: float, theta: float) -> float:
+    """env(u → v)(radius): a bound on r_v for every simplex on these pairs with r_u ≤ radius."""
+    longest = float(v.max(initial=0))
+    if not 0 < longest < inf or radius == inf:
+        return theta * longest
+    u2, v2 = np.append(u * u, 0), np.append((v / longest) ** 2, 0)
+    slope = _best_slope(u2, v2, radius * radius / theta**2)
+    return longest * sqrt(slope * radius * radius + float((v2 - slope * u2).max()) * theta**2)
+
+
+def _best_slope(u2: Floats, v2: Floats, at: float) -> float:
+    """The slope at `at` of the points' least rising concave majorant, by trading the ends of a chord."""
+    top = int(v2.argmax())
+    if u2[top] <= at:
+        return 0.0
+    left, right = len(u2) - 1, top
+    for _ in range(50):
+        slope = max(float((v2[right] - v2[left]) / (u2[right] - u2[left])), 0.0)
+        height = v2 - slope * u2
+        highest = int(height.argmax())
+        if height[highest] <= height[left] + 1e-14 * v2[top]:
+            break
+        left, right = (highest, right) if u2[highest] <= at else (left, highest)
+    return slope

@@ -1,0 +1,210 @@
+"""Puts the search's proposal to the core, and passes the verdict on unless something speaks against it."""
+
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from math import inf
+from types import SimpleNamespace
+
+import numpy as np
+
+from tda_embed.arrays import Integers
+from tda_embed.core import Claim, Status, Verdict, decide
+from tda_embed.core.decision import UNBOUNDED
+from tda_embed.core.theorems import Theorem
+from tda_embed.engines import FilteredComplex, Persistence, build_complex
+from tda_embed.errors import BudgetError
+from tda_embed.input import Sample
+from tda_embed.runtime import registry
+from tda_embed.search.hypotheses import is_convex
+from tda_embed.search.landmarks import FarthestPoints
+from tda_embed.search.proposal import Proposal, propose
+from tda_embed.search.refutation import Witness
+from tda_embed.search.refutation.cheap import on_finer_landmarks
+from tda_embed.search.refutation.ranks import disagreement
+from tda_embed.search.route import Route
+
+
+class Margins(SimpleNamespace):
+    """The claim also holds with the smaller `reach`, or else with the larger `covering_radius`.
+
+    For a theorem with another scale than the reach, the first has that scale's name.
+    """
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Proof:
+    """What came of stated hypotheses.
+
+    Attributes:
+        verdict: The core's, or an inconclusive one if the proposal was not worth deciding.
+        finer: The core's verdict on finer landmarks, whose variants prove the margins.
+        complex: That of the claim, for diagrams and classes.
+    """
+
+    sample: Sample
+    route: Route
+    proposal: Proposal
+    verdict: Verdict
+    finer: Verdict | None
+    complex: FilteredComplex
+    persistence: Persistence
+    status: Status
+    reason: str
+    witness: Witness | None
+
+    @property
+    def claim(self) -> Claim:
+        return self.verdict.claim
+
+    @property
+    def uncertainty(self) -> Theorem:
+        return self.claim.theorem
+
+    @property
+    def landmarks(self) -> Integers:
+        return self.claim.landmarks
+
+    @property
+    def betti(self) -> tuple[int, ...] | None:
+        return self.verdict.betti if self.status == self.verdict.status else None
+
+    @property
+    def margins(self) -> Margins | None:
+        """The weakest hypotheses under which the core certified the same numbers, changing one at a time."""
+        if self.status != Status.CERTIFIED:
+            return None
+        stated, finer = self.claim.theorem, self.finer
+        variants = finer.variants if finer and finer.claim.theorem == stated else ()
+        proved = [v.claim.theorem for v in variants if v.status == self.status and v.betti == self.betti]
+        scales = [each.scale for each in [stated, *proved] if each.covering_radius >= stated.covering_radius]
+        radii = [each.covering_radius for each in [stated, *proved] if each.scale <= stated.scale]
+        radius = inf if is_convex(stated) else max(radii)
+        return Margins(**{stated.scale_name: min(scales), "covering_radius": radius})
+
+    @property
+    def nbytes(self) -> int:
+        """Apart from the sample and `complex`."""
+        embedding = self.proposal.embedding
+        diagrams = [each.diagrams for each in (self.verdict, self.finer) if each and each.diagrams]
+        graphs = sum(FilteredComplex(each.filtration).nbytes for each in diagrams)
+        return graphs + (0 if embedding is None else embedding.distances.nbytes)
+
+    def over(self, field: int) -> "Proof":
+        return _concluded(
+            self.sample, self.route, self.proposal, self.complex, self.verdict, self.finer, field
+        )
+
+
+def prove(
+    sample: Sample,
+    theorem: Theorem,
+    route: Route,
+    landmarks: int | Integers | None,
+    field: int,
+    metric: bool = False,
+) -> Proof:
+    """Close the certificate if it can be closed, and try every rule of refutation.
+
+    `metric` says that the triangles have been checked already.
+    """
+    order = FarthestPoints(sample, landmarks) if isinstance(landmarks, np.ndarray) else FarthestPoints(sample)
+    proposal = propose(order, theorem, route, landmarks, metric)
+    coordinates = None if proposal.embedding is None else proposal.embedding.points
+    claim = Claim(
+        theorem=theorem,
+        rungs=proposal.rungs,
+        landmarks=proposal.landmarks,
+        coordinates=coordinates,
+        filtration="rips" if coordinates is None and sample.points is None else route.model,
+        max_degree=route.max_degree,
+        field=field,
+    ).well_formed(sample.size)
+
+    finer, held = None, 0 if proposal.embedding is None else proposal.embedding.distances.nbytes
+    if proposal.witness is None:
+        gap, finer = on_finer_landmarks(order, claim, route.budget.less(held))
+        proposal = replace(proposal, witness=gap)
+    del order  # its gaps make room for the core's own
+    if proposal.failure is None and proposal.witness is None:
+        verdict = decide(sample, claim, route.budget)
+    else:
+        verdict = Verdict(claim, Status.INCONCLUSIVE, proposal.failure or "The hypotheses are in doubt.")
+    radius = theorem.scale if proposal.failure else claim.rungs[1].sigma
+    filtered = FilteredComplex.of_claim(sample, claim, radius, route.budget)
+    return _concluded(sample, route, proposal, filtered, verdict, finer, field)
+
+
+def _concluded(
+    sample: Sample,
+    route: Route,
+    proposal: Proposal,
+    filtered: FilteredComplex,
+    verdict: Verdict,
+    finer: Verdict | None,
+    field: int,
+) -> Proof:
+    """The verdict over a field, unless a witness or a second opinion speaks against it."""
+    verdict, finer = verdict.over(field), _finer_over(finer, field)
+    status, reason, betti = verdict.status, verdict.reason, verdict.betti
+    unbounded = verdict.claim.theorem.leaves_unbounded(sample)
+    bars = _own_persistence(sample, route, filtered, verdict)
+    witness = proposal.witness or disagreement(verdict, finer)
+    if witness and unbounded:
+        doubt = "The error of the graph's paths, which is not stated, may be to blame for this"
+        status, reason, witness = Status.INCONCLUSIVE, f"{doubt}. {witness.explain(sample)}", None
+    elif witness:
+        status, reason = Status.REFUTED, witness.explain(sample)
+    elif betti is not None:
+        if second := _second_opinion(sample, route, filtered, field):
+            bars, theirs = second, second.betti(*(rung.sigma for rung in verdict.claim.rungs))
+            if theirs != betti:
+                status = Status.INCONCLUSIVE
+                reason = (
+                    f"The filtration {second.filtration!r} with the engine {second.engine!r} gives "
+                    f"{theirs}, but the built-in ones give {betti}: leave the plugin out."
+                )
+        if unbounded and betti[0] > max(1, sum(betti[1:])):  # fragments have no loops of their own
+            status = Status.INCONCLUSIVE
+            reason = f"The graph is in {betti[0]} pieces, which may be where the sample is thin. {UNBOUNDED}"
+    return Proof(
+        sample=sample,
+        route=route,
+        proposal=proposal,
+        verdict=verdict,
+        finer=finer,
+        complex=filtered,
+        persistence=bars,
+        status=status,
+        reason=reason,
+        witness=witness,
+    )
+
+
+def _finer_over(finer: Verdict | None, field: int) -> Verdict | None:
+    """The finer check is a courtesy, and is dropped if this field makes it too costly."""
+    try:
+        return finer and finer.over(field)
+    except BudgetError:
+        return None
+
+
+def _own_persistence(
+    sample: Sample, route: Route, filtered: FilteredComplex, verdict: Verdict
+) -> Persistence:
+    """A Rips verdict has only the bars at its two radii, so its whole diagrams wait until they are wanted."""
+    engine = route.engine if registry.built_in_name("engine", route.engine) else None
+    known = verdict.diagrams if filtered.rule == "cech" else None
+    return Persistence(filtered, filtered.rule, verdict.claim.field, engine, sample.description, known)
+
+
+def _second_opinion(
+    sample: Sample, route: Route, filtered: FilteredComplex, field: int
+) -> Persistence | None:
+    """From the engine or the filtration that the user chose, if it is not the core's own."""
+    own_engine = route.engine is None or registry.built_in_name("engine", route.engine) == "native"
+    if own_engine and registry.built_in_name("filtration", route.filtration):
+        return None
+    # A copy, so that nothing a plugin writes can reach the complex that the classes come from.
+    theirs = build_complex(deepcopy(filtered.graph), filtered.max_dimension, route.filtration)
+    name = registry.name_of("filtration", route.filtration)
+    return Persistence(theirs, name, field, route.engine, sample.description)

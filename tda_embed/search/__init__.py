@@ -1,0 +1,1 @@
+"""Proposing claims, and looking for what refutes the hypotheses. Nothing here needs trust."""

@@ -1,0 +1,57 @@
+"""From what the user states to a theorem with its hypotheses."""
+
+from collections.abc import Mapping
+from dataclasses import MISSING, fields
+from math import inf, pi
+from typing import Any
+
+from tda_embed import options
+from tda_embed.core.bounds import Uncertainty
+from tda_embed.core.theorems import THEOREMS, Reach, Theorem
+from tda_embed.core.theorems.sampling import SamplingModel
+from tda_embed.errors import InputError
+from tda_embed.figures import rounded_up
+from tda_embed.input import Sample
+from tda_embed.search.rungs import last_passing
+
+
+def uncertainty_of(sample: Sample, noise: object, relative_noise: object) -> Uncertainty:
+    """The stated noise, checked, together with what the input says of itself."""
+    relative = options.fraction("relative_noise", relative_noise)
+    if relative and sample.kind == "points":
+        raise InputError(
+            "relative_noise has no meaning for points. Give their distance from the shape as noise."
+        )
+    return Uncertainty(
+        kind=sample.kind,
+        noise=options.length("noise", noise),
+        relative_noise=relative,
+        rounding=sample.rounding_bound,
+        cutoff=sample.cutoff,
+    )
+
+
+def theorem_for(uncertainty: Uncertainty, stated: Mapping[str, object]) -> Theorem | None:
+    """The first theorem that uses all that is stated and needs no more. None stands for not stated."""
+    given: dict[str, Any] = {name: value for name, value in stated.items() if value is not None}
+    for theorem in THEOREMS.values():
+        needed = {each.name for each in fields(theorem) if each.default is MISSING}
+        if needed <= given.keys() <= {each.name for each in fields(theorem)}:
+            return theorem(**vars(uncertainty), **given)
+    return None
+
+
+def is_convex(theorem: Theorem) -> bool:
+    """A shape of infinite reach is convex, and so has the Betti numbers of a point whatever its sample."""
+    return isinstance(theorem, Reach) and theorem.reach == inf
+
+
+def modelled_covering_radius(model: SamplingModel, reach: float, samples: int) -> float:
+    """The radius within which this many points cover, with the model's confidence. It may be infinite."""
+
+    def covers(radius: float) -> bool:
+        return model.samples_needed(reach, radius) <= samples
+
+    if not covers(pi * reach):
+        return inf
+    return rounded_up(last_passing(covers, pi * reach, reach * 1e-30, 1e-4))

@@ -1,0 +1,41 @@
+"""Points closer than 2α lie in one piece of the shape, which steps of at most 2δ must cross."""
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from tda_embed.arrays import Integers
+from tda_embed.components import components
+from tda_embed.core.bounds import Bounds, up
+from tda_embed.input import Sample
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Two points at most `distance` apart, which no chain of short steps joins."""
+
+    pair: tuple[int, int]
+    distance: float
+    longest_step: float
+
+    def explain(self, sample: Sample) -> str:
+        first, second = map(sample.name, self.pair)
+        apart = "in separate components" if self.distance == inf else f"{self.distance:.4g} apart"
+        return (
+            f"Points {first} and {second} are {apart}: at this reach they lie in one piece, yet no chain "
+            f"of steps up to {self.longest_step:.4g} joins them, "
+            "so lower the reach or raise the covering radius."
+        )
+
+
+def gap(indices: Integers, bounds: Bounds, reach: float, delta: float) -> Gap | None:
+    """Among points that cover the shape within `delta`."""
+    pieces = components(bounds.lower <= up(2 * delta))
+    if not pieces.any():
+        return None
+    apart = np.where(pieces[:, None] != pieces, np.minimum(bounds.upper, np.finfo(float).max), inf)
+    first, second = np.unravel_index(apart.argmin(), apart.shape)
+    if apart[first, second] >= 2 * reach:  # never for an infinite reach: such a shape is convex
+        return None
+    return Gap((int(indices[first]), int(indices[second])), float(bounds.upper[first, second]), 2 * delta)

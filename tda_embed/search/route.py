@@ -1,0 +1,26 @@
+"""The user's choices of method."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from tda_embed.core.claim import Model
+from tda_embed.embedding import Embedder
+from tda_embed.engines import Engine, Filtration
+from tda_embed.runtime.budget import Budget
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """The options of `certify`. `embedder` is None where the input's own distances or points serve."""
+
+    embedder: str | Embedder | None
+    filtration: str | Filtration
+    model: Model
+    engine: str | Engine | None
+    radii: Literal["measured", "paper"]
+    max_degree: int
+    epsilon: float | None
+    c2: float | None
+    solver: str
+    random_state: int
+    budget: Budget
