@@ -12,8 +12,8 @@ from benchmarks.harness import Timing, measure, table
 from tda_embed import datasets
 from tda_embed.arrays import Floats
 from tda_embed.embedding import Program
-from tda_embed.embedding.pairs import survey
-from tda_embed.embedding.reference import minimise_distortion
+from tda_embed.embedding.geometry.ratios import measure_ratios
+from tda_embed.embedding.reference.distortion import minimise_distortion
 
 PEER_SECONDS = 12
 
@@ -57,7 +57,7 @@ def _big(size: int, seed: int) -> Iterator[tuple[str, Floats]]:
 
 def _peer(program: Program, backend: str, **settings: float) -> tuple[Timing, float]:
     timing = measure(partial(minimise_distortion, program, backend, **settings), repeats=1)
-    return timing, survey(program, timing.result[0]).distortion
+    return timing, measure_ratios(program, timing.result[0]).distortion
 
 
 def _gap(embedding: te.Embedding, bound: float) -> str:
@@ -78,7 +78,9 @@ def run(large: bool, seed: int) -> None:
         optimum = te.embed(distances, epsilon, c2, tol=1e-3).lower_bound
         theirs, their_distortion = _peer(Program(distances, epsilon, c2), "SCS", time_limit_secs=PEER_SECONDS)
         gaps = _gap(ours.result, optimum), _gap(ours.result, ours.result.lower_bound)
-        lead = "over " * (theirs.seconds > PEER_SECONDS) + f"{theirs.seconds / ours.seconds:.0f}×"
+        lead = f"{theirs.seconds / ours.seconds:.0f}×"
+        if theirs.seconds > PEER_SECONDS:
+            lead = f"over {lead}"
         timings = theirs.seconds, their_distortion, lead
         row(name, len(distances), 1e3 * ours.seconds, ours.result.distortion, *gaps, *timings)
 

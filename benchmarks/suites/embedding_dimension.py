@@ -12,7 +12,7 @@ from benchmarks.harness import measure, table
 from tda_embed import datasets
 from tda_embed.arrays import Floats
 from tda_embed.embedding import Program
-from tda_embed.embedding.pairs import survey
+from tda_embed.embedding.geometry.ratios import measure_ratios
 
 
 def _ours(distances: Floats, epsilon: float, dimension: int) -> Floats:
@@ -59,5 +59,5 @@ def run(large: bool, seed: int) -> None:
     for name, shape, epsilon, dimension in cases:
         for label, method in methods.items():
             timing = measure(partial(method, shape.distances, epsilon, dimension))
-            found = survey(Program(shape.distances, epsilon, 0.0), timing.result)
-            row(name, label, timing.seconds, found.distortion, found.best_distortion)
+            ratios = measure_ratios(Program(shape.distances, epsilon, 0.0), timing.result)
+            row(name, label, timing.seconds, ratios.distortion, ratios.best_distortion)

@@ -1,16 +1,18 @@
 """A closer look at an embedding: its pairs one by one, and lengths along paths through it."""
 
 from collections.abc import Iterator
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers
-from tda_embed.embedding.pairs import PAIRS_PER_BLOCK, survey
+from tda_embed.embedding.geometry.ratios import PAIRS_PER_BLOCK, measure_ratios
 from tda_embed.embedding.program import Program
 
-MOST_STRETCH = 1.25
-PATH_SOURCES = 32
+MOST_STRETCH = 1.25  # the quarter that `Embedding.untangled` allows
+PATH_SOURCES = 32  # each costs two runs of Dijkstra's algorithm
+RATIO_ROUNDING = 1e-9  # a ratio this close to its floor meets it
 
 
 class Pair(NamedTuple):
@@ -41,9 +43,10 @@ def worst_pairs(distances: Floats, points: Floats, epsilon: float, count: int) -
         given = distances[first, second]
         apart = np.flatnonzero(given)
         strains = (embedded[apart] / given[apart]) ** 2 - 1
-        chosen = np.argsort(-abs(strains), kind="stable")[:count]
-        columns = (column[apart[chosen]].tolist() for column in (first, second, given, embedded))
-        worst += map(Pair._make, zip(*columns, strains[chosen].tolist(), strict=True))
+        for index in np.argsort(-abs(strains), kind="stable")[:count]:
+            pair = apart[index]
+            ends, lengths = (int(first[pair]), int(second[pair])), (float(given[pair]), float(embedded[pair]))
+            worst.append(Pair(*ends, *lengths, float(strains[index])))
     return sorted(worst, key=lambda pair: -abs(pair.strain))[:count]
 
 
@@ -53,7 +56,7 @@ def path_ratios(distances: Floats, points: Floats, epsilon: float) -> tuple[floa
     from scipy.sparse.csgraph import dijkstra
 
     first, second, lengths = map(np.concatenate, zip(*near_pairs(distances, points, epsilon), strict=True))
-    sources = range(0, len(points), -(-len(points) // PATH_SOURCES))
+    sources = range(0, len(points), ceil(len(points) / PATH_SOURCES))
     ends = first.astype(np.int32), second.astype(np.int32)  # scipy before 1.15 refuses wider indices
 
     def paths(weights: Floats) -> Floats:
@@ -77,5 +80,5 @@ def is_untangled(distances: Floats, points: Floats, epsilon: float) -> bool:
     floors = np.minimum(distances, width)
     floors[np.isinf(distances)] = 0
     floors /= 2
-    found = survey(Program(distances, np.inf, 0.0, floors=floors), points)
-    return found.clearance >= 1 - 1e-9 and found.greatest <= MOST_STRETCH**2
+    ratios = measure_ratios(Program(distances, np.inf, 0.0, floors=floors), points)
+    return ratios.least_floor_ratio >= 1 - RATIO_ROUNDING and ratios.greatest <= MOST_STRETCH**2

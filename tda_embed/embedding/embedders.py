@@ -3,15 +3,18 @@
 from dataclasses import dataclass, replace
 
 from tda_embed.arrays import Floats
-from tda_embed.embedding.dual import lower_bound
-from tda_embed.embedding.flattening import flatten
-from tda_embed.embedding.lowrank import solve_low_rank
-from tda_embed.embedding.pairs import survey
-from tda_embed.embedding.program import Program, Solution
-from tda_embed.embedding.reference import solve_with_cvxpy, unfold
-from tda_embed.embedding.scaling import classical_scaling, principal_axes
-from tda_embed.embedding.schedules import allowance
+from tda_embed.embedding.duality.bound import lower_bound
+from tda_embed.embedding.geometry.ratios import measure_ratios
+from tda_embed.embedding.geometry.scaling import classical_scaling, principal_axes
+from tda_embed.embedding.lowrank.fixed_dimension import solve_in_dimension
+from tda_embed.embedding.lowrank.solver import solve_low_rank
+from tda_embed.embedding.program import Program, Solution, allowed_gap
+from tda_embed.embedding.reference.distortion import solve_with_cvxpy
+from tda_embed.embedding.reference.unfolding import unfold
 from tda_embed.runtime.processes import interruptibly
+
+FULL_SCALING_BYTES_PER_ENTRY = 48  # six float64 matrices: the Gram matrix, its eigenvectors and workspace
+LARGEST_SCALING_IN_PROCESS = 1500  # points: a larger decomposition goes to a worker, so that Ctrl-C works
 
 
 class Semidefinite:
@@ -22,28 +25,27 @@ class Semidefinite:
         dimension = program.n_components
         solution = solver(program if dimension is None else replace(program, accept=None))
         if dimension is not None and solution.points.shape[1] > dimension:
-            solution = flatten(program, solution, dimension)
+            solution = solve_in_dimension(program, solution, dimension)
         if solution.stop_reason == "accepted":
             return solution
         points = principal_axes(solution.points)
-        found = survey(program, points)
+        ratios = measure_ratios(program, points)
         bound = 0.0 if solution.stress is None else lower_bound(program, solution.stress)
-        proved = found.best_distortion - bound <= allowance(program, bound)
+        proved = ratios.best_distortion - bound <= allowed_gap(program, bound)
         reason = "converged" if proved else solution.stop_reason
-        return replace(solution, points=found.rescale(points), stop_reason=reason)
+        return replace(solution, points=ratios.rescale(points), stop_reason=reason)
 
 
 class ClassicalScaling:
     """Classical multidimensional scaling. Exact on Euclidean distances; it crinkles a curved shape."""
 
     def embed(self, program: Program) -> Floats:
-        size, whole = program.size, program.n_components is None
-        if whole:
-            program.budget.require(48 * size**2, f"Classical scaling of {size} points", "Set n_components")
-        arguments = program.distances, program.n_components
-        return interruptibly(
-            "Scaling", program.budget, classical_scaling, *arguments, long=whole and size > 1500
-        )
+        size, dimension, budget = program.size, program.n_components, program.budget
+        if dimension is None:
+            needed = FULL_SCALING_BYTES_PER_ENTRY * size**2
+            budget.require(needed, f"Classical scaling of {size} points", "Set n_components")
+        long = dimension is None and size > LARGEST_SCALING_IN_PROCESS
+        return interruptibly("Scaling", budget, classical_scaling, program.distances, dimension, long=long)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,11 @@ from typing import NamedTuple, Protocol
 from tda_embed.arrays import Floats, Integers
 from tda_embed.runtime.budget import Budget
 
+DEFAULT_TOLERANCE = (
+    0.05  # the gap bounds the excess over the optimum, and a tighter one takes longer to prove
+)
+NEARLY_ZERO = 1e-3  # below this t the tolerance is absolute, as no relative gap closes on a bound of 0
+
 
 @dataclass(frozen=True, eq=False)
 class Program:
@@ -50,7 +55,7 @@ class Program:
     @property
     def tolerance(self) -> float:
         """`tol`, or its default."""
-        return 0.05 if self.tol is None else self.tol
+        return DEFAULT_TOLERANCE if self.tol is None else self.tol
 
     @property
     def lengths(self) -> Floats:
@@ -61,6 +66,11 @@ class Program:
     def floor_rule(self) -> tuple[float, Floats]:
         """The floors as a factor and a matrix, which spares a second n × n array."""
         return (self.c2, self.distances) if self.floors is None else (1.0, self.floors)
+
+
+def allowed_gap(program: Program, bound: float) -> float:
+    """How far above a lower bound t may be."""
+    return program.tolerance * max(bound, NEARLY_ZERO)
 
 
 class Stress(NamedTuple):
@@ -93,3 +103,6 @@ class Embedder(Protocol):
 
     def embed(self, program: Program) -> Floats | Solution:
         """One row of coordinates for each point."""
+
+
+EmbedderChoice = str | Embedder | type[Embedder]  # a name, an object or its class

@@ -7,13 +7,15 @@ import numpy as np
 
 from tda_embed.arrays import largest_finite
 from tda_embed.embedding.defaults import choose_c2, choose_epsilon
-from tda_embed.embedding.program import Embedder, Program
+from tda_embed.embedding.program import EmbedderChoice, Program
 from tda_embed.embedding.result import Embedding
 from tda_embed.embedding.solving import require_memory, solve
 from tda_embed.errors import InputError
 from tda_embed.input import Columns, Kind, admitted
 from tda_embed.options import positive, whole_number
 from tda_embed.runtime.progress import showing
+
+BYTES_PER_COORDINATE = 24  # three float64 copies, while the components are put together and measured
 
 
 def embed(
@@ -25,7 +27,7 @@ def embed(
     *,
     reach: float | None = None,
     distortion: float | None = None,
-    embedder: str | Embedder | type[Embedder] = "sdp",
+    embedder: EmbedderChoice = "sdp",
     tol: float | None = None,
     kind: Kind | None = None,
     columns: Columns | None = None,
@@ -62,7 +64,8 @@ def embed(
     seed = whole_number("random_state", random_state, 0)
     with showing(progress), admitted(D, kind, None, columns, max_memory) as (sample, budget):
         require_memory(sample.size, budget, copies=1)
-        budget.require(24 * sample.size * (dimension or 0), "The table of coordinates", "Lower n_components")
+        table_bytes = BYTES_PER_COORDINATE * sample.size * (dimension or 0)
+        budget.require(table_bytes, "The table of coordinates", "Lower n_components")
         distances = sample.among(np.arange(sample.size))
         diameter = largest_finite(distances)
         program = Program(
@@ -85,7 +88,9 @@ def embed(
     return replace(result, labels=sample.labels, reach=reach, chosen=chosen, read=sample.description)
 
 
-def _in_smallest_dimension(program: Program, embedder: Any, best: Embedding, distortion: float) -> Embedding:
+def _in_smallest_dimension(
+    program: Program, embedder: EmbedderChoice, best: Embedding, distortion: float
+) -> Embedding:
     """Double the dimension until it suffices, then bisect. A lower one must not get there by tangling."""
     fails, untangled = 0, best.untangled
     while best.dimension - fails > 1:

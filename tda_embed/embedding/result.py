@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tda_embed import cards
 from tda_embed.arrays import Floats
@@ -12,6 +13,9 @@ from tda_embed.embedding import diagnostics, placement
 from tda_embed.embedding.constants import a_priori_distortion
 from tda_embed.embedding.program import Stress
 from tda_embed.errors import InputError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 ALMOST_ISOMETRIC = 0.2  # t for lengths within about 10%
 
@@ -59,7 +63,7 @@ class Embedding:
     @property
     def floors_hold(self) -> bool:
         """Every pair has |x_i − x_j| ≥ C₂·d, up to rounding."""
-        return self.least_ratio >= self.c2 * (1 - 1e-9)
+        return self.least_ratio >= self.c2 * (1 - diagnostics.RATIO_ROUNDING)
 
     @cached_property
     def untangled(self) -> bool:
@@ -86,7 +90,7 @@ class Embedding:
         return diagnostics.path_ratios(self.distances, self.points, self.epsilon)
 
     @property
-    def dual_weights(self) -> Any:
+    def dual_weights(self) -> "csr_array | None":
         """None, or a symmetric sparse matrix of weights whose Laplacian is positive semidefinite."""
         if self.stress is None:
             return None
@@ -102,7 +106,7 @@ class Embedding:
             raise InputError(f"count must be a whole number that is not negative, not {count!r}.")
         return diagnostics.worst_pairs(self.distances, self.points, self.epsilon, count)
 
-    def place(self, distances_to_embedded: Any) -> Floats:
+    def place(self, distances_to_embedded: ArrayLike) -> Floats:
         """Coordinates for new points, from a row each of distances to the embedded points.
 
         Only the nearest few dozen entries of a row are used, and the others may be infinite.
@@ -123,9 +127,7 @@ class Embedding:
         return cards.as_html(f"{self._shape()}: {self._verdict()}", list(self._rows().items()))
 
     def _rows(self) -> dict[str, str]:
-        epsilon, c2 = (
-            f"{getattr(self, name):.3g}" + " (chosen)" * (name in self.chosen) for name in ("epsilon", "c2")
-        )
+        epsilon, c2 = self._option("epsilon", self.epsilon), self._option("c2", self.c2)
         rows = {
             "distortion": f"{self.distortion:.3g} on pairs nearer than ε = {epsilon}",
             "lower bound": f"{self.lower_bound:.3g} in any dimension",
@@ -135,11 +137,17 @@ class Embedding:
             for name, measured in (("chords (5.1)", self.near_ratios), ("paths (5.2)", self.path_ratios)):
                 rows[name] = "{:.3f} to {:.3f} of d; a priori {:.3f} to {:.3f}".format(*measured, *promised)
         rows["stopped"] = f"{self.stop_reason} ({self.embedder})"
-        return rows | ({"read": self.read} if self.read else {})
+        if self.read:
+            rows["read"] = self.read
+        return rows
+
+    def _option(self, name: str, value: float) -> str:
+        return f"{value:.3g} (chosen)" if name in self.chosen else f"{value:.3g}"
 
     def _shape(self) -> str:
         size, dimension = self.points.shape
-        return f"{size} point{'s' * (size != 1)} in {dimension} dimension{'s' * (dimension != 1)}"
+        points = "1 point" if size == 1 else f"{size} points"
+        return f"{points} in 1 dimension" if dimension == 1 else f"{points} in {dimension} dimensions"
 
     def _verdict(self) -> str:
         if self.almost_isometric:
@@ -147,4 +155,6 @@ class Embedding:
         if self.lower_bound > ALMOST_ISOMETRIC:
             return "distorted, as any points must be with this ε and C₂"
         fault = "distorted" if self.distortion > ALMOST_ISOMETRIC else "folded or swollen"
-        return fault + "; no fit was found in so few dimensions" * (self.stop_reason == "local minimum")
+        if self.stop_reason == "local minimum":
+            return f"{fault}; no fit was found in so few dimensions"
+        return fault

@@ -148,7 +148,7 @@ def test_the_default_epsilon_keeps_a_random_circle_closed(seed):
     assert te.embed(datasets.circle(200, random_state=seed).distances).lower_bound > 1e-3
 
 
-def test_an_interrupt_between_turns_reaches_the_caller(monkeypatch):
+def test_an_interrupt_between_iterations_reaches_the_caller(monkeypatch):
     @contextmanager
     def interrupted(label):
         def report(note):
@@ -156,7 +156,7 @@ def test_an_interrupt_between_turns_reaches_the_caller(monkeypatch):
 
         yield report
 
-    monkeypatch.setattr("tda_embed.embedding.lowrank.task", interrupted)
+    monkeypatch.setattr("tda_embed.embedding.lowrank.solver.task", interrupted)
     with pytest.raises(KeyboardInterrupt):
         te.embed(SPHERE)
 

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 import tda_embed as te
 from tda_embed import datasets
 from tda_embed.embedding import Program, solve
-from tda_embed.embedding.dual import lower_bound
+from tda_embed.embedding.duality.bound import lower_bound
 from tda_embed.input.bounds import least_chord
 
 SMALL = {

@@ -11,12 +11,13 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_info
 
 from tda_embed import datasets
-from tda_embed.embedding import Program, Stress, constants, definite
-from tda_embed.embedding.dual import lower_bound
-from tda_embed.embedding.elimination import factorise
-from tda_embed.embedding.graphs import spanning_tree
-from tda_embed.embedding.pairs import survey
-from tda_embed.embedding.scaling import classical_scaling
+from tda_embed.embedding import Program, Stress, constants
+from tda_embed.embedding.duality import semidefinite
+from tda_embed.embedding.duality.bound import lower_bound
+from tda_embed.embedding.geometry.ratios import measure_ratios
+from tda_embed.embedding.geometry.scaling import classical_scaling
+from tda_embed.embedding.geometry.spanning_tree import spanning_tree
+from tda_embed.embedding.lowrank.preconditioner import factorise
 from tda_embed.runtime.blas import one_blas_thread
 
 
@@ -29,13 +30,13 @@ def laplacian(size, first, second, weights):
 @pytest.mark.parametrize("epsilon", [0.9, 4])
 @pytest.mark.parametrize("panel", [7, 256])
 def test_the_proof_turns_at_the_least_eigenvalue(panel, epsilon, monkeypatch):
-    monkeypatch.setattr(definite, "PANEL", panel)
+    monkeypatch.setattr(semidefinite, "PANEL", panel)
     first, second = np.nonzero(np.triu(datasets.sphere(90, "even").distances < epsilon, 1))
     weights = np.random.default_rng(0).normal(size=len(first))
     pencil = (laplacian(90, first, second, each)[1:, 1:] for each in (weights, np.ones(len(first))))
     shift = -eigh(*pencil, eigvals_only=True)[0]
-    assert definite.is_stress(90, Stress(first, second, weights + shift * (1 + 1e-6)))
-    assert not definite.is_stress(90, Stress(first, second, weights + shift * (1 - 1e-6)))
+    assert semidefinite.is_stress(90, Stress(first, second, weights + shift * (1 + 1e-6)))
+    assert not semidefinite.is_stress(90, Stress(first, second, weights + shift * (1 - 1e-6)))
 
 
 def test_rounding_never_proves_a_false_stress():
@@ -45,7 +46,7 @@ def test_rounding_never_proves_a_false_stress():
         c = a * b / (a + b)
         if Fraction(c) > Fraction(a) * Fraction(b) / (Fraction(a) + Fraction(b)):
             refused += 1
-            assert not definite.is_stress(
+            assert not semidefinite.is_stress(
                 3, Stress(np.array([0, 1, 0]), np.array([1, 2, 2]), np.array([a, b, -c]))
             )
     assert refused > 50
@@ -76,16 +77,18 @@ def test_the_preconditioner_is_close_to_the_laplacian():
     assert 0.4 < spectrum[0] < spectrum[-1] < 2.5
 
 
-def test_the_survey_lists_each_rows_worst_pair():
+def test_the_pass_over_all_pairs_lists_each_rows_worst_pair():
     shape = datasets.sphere(900)
     distances, ratios = shape.distances, cdist(shape.points, shape.points) / (shape.distances + np.eye(900))
-    found = survey(Program(distances, 1, 0.7), shape.points, strain=0.05, clearance=1, quota=3)
+    found = measure_ratios(
+        Program(distances, 1, 0.7), shape.points, min_strain=0.05, max_floor_ratio=1, per_row=3
+    )
     strains = np.triu(np.where(distances < 1, 1 - ratios**2, 0), 1)
     rows = np.flatnonzero(strains.max(axis=1) >= 0.05)
-    assert set(rows * 900 + strains[rows].argmax(axis=1)) <= set(found.near)
-    assert (strains.flat[found.near] >= 0.05).all()
-    assert len(found.low) > 800
-    assert (ratios.flat[found.low] < 0.7).all()
+    assert set(rows * 900 + strains[rows].argmax(axis=1)) <= set(found.strained_pairs)
+    assert (strains.flat[found.strained_pairs] >= 0.05).all()
+    assert len(found.tight_floors) > 800
+    assert (ratios.flat[found.tight_floors] < 0.7).all()
     assert found.distortion == pytest.approx(strains.max())
 
 

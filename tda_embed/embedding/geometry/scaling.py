@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from tda_embed.arrays import Floats
-from tda_embed.embedding.graphs import completed
+from tda_embed.embedding.geometry.connectivity import completed
 
 LARGEST_EXACT = 300
 KRYLOV_STEPS = 4
@@ -58,24 +58,6 @@ def _leading_eigenpairs(distances: Floats, width: int) -> tuple[Floats, Floats]:
         images = np.hstack([images, block])
     values, vectors = np.linalg.eigh(basis.T @ images)
     return values, basis @ vectors
-
-
-def trilaterate(distances: Floats, dimension: int) -> Floats:
-    """Coordinates that are exact if the distances are Euclidean, in O(n) work for each pair of axes.
-
-    This is pivoted Cholesky on the Gram matrix about point 0. It stops once what is left is mostly negative.
-    """
-    from_origin = distances[0] ** 2
-    residual, axes = from_origin.copy(), np.zeros((min(dimension, len(distances) - 1), len(distances)))
-    noise = 1e-14 * from_origin.max()
-    for count, axis in enumerate(axes):
-        pivot = residual.argmax()
-        if not residual[pivot] > max(noise, -4 * residual.min()):
-            return axes[: max(count, 1)].T
-        products = (from_origin + from_origin[pivot] - distances[pivot] ** 2) / 2
-        axis[:] = (products - axes[:count, pivot] @ axes[:count]) / np.sqrt(residual[pivot])
-        residual -= axis**2
-    return axes.T
 
 
 def principal_axes(points: Floats) -> Floats:

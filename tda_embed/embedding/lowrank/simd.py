@@ -1,10 +1,11 @@
-"""Four float64 values as one machine vector, for kernels that work on short rows of coordinates.
+"""Four float64 values as one SIMD vector, for kernels that work on short rows of coordinates.
 
 numba vectorises only long loops, and a row has 4 to 40 entries. The compiler splits these vectors on
 processors with narrower registers. numba's cache does not see this file: after an edit, touch its users.
 """
 
 import operator
+from math import ceil
 from typing import Any
 
 from llvmlite import ir  # type: ignore[import-untyped, unused-ignore]
@@ -14,6 +15,11 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 LANES = 4
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+
+def whole_vectors(count: float) -> int:
+    """The count, rounded up to a multiple of `LANES`."""
+    return LANES * ceil(count / LANES)
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
@@ -49,7 +55,7 @@ def _store(_: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
     return types.none(array, row, column, value), generate
 
 
-def _spread(_: Any, value: Any) -> Any:
+def _broadcast(_: Any, value: Any) -> Any:
     """The same number in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -61,7 +67,7 @@ def _spread(_: Any, value: Any) -> Any:
     return _lanes(types.float64), generate
 
 
-def _total(_: Any, vector: Any) -> Any:
+def _sum_lanes(_: Any, vector: Any) -> Any:
     """The sum of the lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -72,13 +78,20 @@ def _total(_: Any, vector: Any) -> Any:
 
 
 def _define(operation: Any, instruction: str) -> None:
-    type_callable(operation)(lambda _: lambda left, right: _lanes if left == right == _lanes else None)
-    lower_builtin(operation, _Lanes, _Lanes)(
-        lambda _context, builder, _signature, arguments: getattr(builder, instruction)(*arguments)
-    )
+    """Make an operator work on two vectors, lane by lane."""
+
+    def result_type(left: Any, right: Any) -> Any:
+        return _lanes if left == right == _lanes else None
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(*arguments)
+
+    type_callable(operation)(lambda context: result_type)
+    lower_builtin(operation, _Lanes, _Lanes)(generate)
 
 
-load, store, spread, total = map(intrinsic, (_load, _store, _spread, _total))
+load, store = intrinsic(_load), intrinsic(_store)
+broadcast, sum_lanes = intrinsic(_broadcast), intrinsic(_sum_lanes)
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")

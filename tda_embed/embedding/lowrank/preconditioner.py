@@ -12,11 +12,18 @@ import numpy as np
 from tda_embed.arrays import Floats, Integers
 from tda_embed.runtime.compiled import kernel
 
+# A denser graph is sampled down to about twice this many edges for each vertex. More would make the factor
+# closer to the Laplacian, and every L-BFGS step dearer.
 EDGES_PER_VERTEX = 16
+RANDOM_DRAWS = 4099  # used in a cycle, as they are drawn before the factor's size is known
+ENTRIES_PER_EDGE = 6  # a first guess at that size, doubled whenever it proves too small
 
 
-class Factor(NamedTuple):
-    """Step k eliminates order[k], and hands `shares` of it to `neighbours`, in starts[k]:starts[k + 1]."""
+class ApproximateCholesky(NamedTuple):
+    """Step k eliminates order[k], and column k of L has −`shares` in the rows `neighbours`.
+
+    Both are stored at starts[k]:starts[k + 1].
+    """
 
     order: Integers
     starts: Integers
@@ -26,10 +33,10 @@ class Factor(NamedTuple):
 
 
 def factorise(
-    first: Integers, second: Integers, weights: Floats, ground: Floats, random: np.random.Generator
-) -> Factor:
-    """Factor the Laplacian of the weighted pairs plus diag(ground), after thinning a dense graph."""
-    size = len(ground)
+    first: Integers, second: Integers, weights: Floats, diagonal: Floats, random: np.random.Generator
+) -> ApproximateCholesky:
+    """Factor the Laplacian of the weighted pairs plus diag(diagonal), after sparsifying a dense graph."""
+    size = len(diagonal)
     degrees = np.bincount(first, weights, size) + np.bincount(second, weights, size)
     chance = np.minimum(1, EDGES_PER_VERTEX * weights * (1 / degrees[first] + 1 / degrees[second]))
     kept = np.flatnonzero(random.random(len(chance)) < chance)
@@ -37,15 +44,17 @@ def factorise(
     order = random.permutation(size)
     step = np.argsort(order)
     ends = np.minimum(step[first], step[second]), np.maximum(step[first], step[second])
-    draws = random.random(4099)
-    capacity = 6 * len(kept) + size
+    draws = random.random(RANDOM_DRAWS)
+    capacity = ENTRIES_PER_EDGE * len(kept) + size
     while True:
         starts, later = np.zeros(size + 1, dtype=np.int64), np.empty(capacity, dtype=np.int64)
-        shares, pivots = np.empty(capacity), ground[order]
+        shares, pivots = np.empty(capacity), diagonal[order]
         if _eliminate(ends[0], ends[1].copy(), weights.copy(), draws, starts, later, shares, pivots):
             # Unsigned indices spare the kernels a test for negative ones.
             order, used = order.astype(np.uint32), starts[-1]
-            return Factor(order, starts.astype(np.uint32), order[later[:used]], shares[:used], pivots)
+            return ApproximateCholesky(
+                order, starts.astype(np.uint32), order[later[:used]], shares[:used], pivots
+            )
         capacity *= 2
 
 
@@ -60,7 +69,7 @@ def _eliminate(
     shares: Floats,
     pivots: Floats,
 ) -> bool:
-    """Eliminate 0, 1, 2, ... in turn. `pivots` comes in as the ground. False if `later` overflows."""
+    """Eliminate 0, 1, 2, ... in turn. `pivots` comes in as the added diagonal. False if `later` overflows."""
     size = len(pivots)
     # Each edge sits in a linked list at its earlier end.
     head, following = np.empty(size, np.int64), np.empty(len(early), np.int64)
@@ -89,11 +98,11 @@ def _eliminate(
         tails[count] = 0.0
         for k in range(count - 1, -1, -1):
             tails[k] = tails[k + 1] + shares[start + k]
-        ground = pivots[vertex]
+        diagonal = pivots[vertex]
         pivots[vertex] += tails[0]
         for k in range(count):
             shares[start + k] /= pivots[vertex]
-            pivots[later[start + k]] += shares[start + k] * ground
+            pivots[later[start + k]] += shares[start + k] * diagonal
             if k < count - 1:
                 partner, mark = count - 1, draws[(start + k) % len(draws)] * tails[k + 1]
                 while tails[partner] < mark:

@@ -11,23 +11,33 @@ from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dpotrf
 
 from tda_embed.arrays import Floats, Integers
-from tda_embed.embedding.graphs import roots
+from tda_embed.embedding.geometry.connectivity import component_roots
 from tda_embed.embedding.program import Stress
 
-ROUNDING = float(np.finfo(np.float64).eps)  # 2u
-PANEL = 256
-GROWTH = 32  # the first guess at a row sum of |L|·|L|ᵀ, over that of |A|
+MACHINE_EPSILON = float(np.finfo(np.float64).eps)  # 2u
+UNIT_ROUNDOFF = 0.51 * MACHINE_EPSILON  # u, with room for the error's higher-order terms
+ROUNDINGS_BEYOND_BANDWIDTH = 8  # k less the bandwidth: covers an entry's subtraction, division and root
+PANEL = 256  # columns factored at once: wide enough for fast BLAS calls, yet brief enough for Ctrl-C
+# The first guess at a row sum of |L|·|L|ᵀ, over that of |A|. Too low a guess costs a second factorisation,
+# and too high a one refuses a stress that is close to singular.
+GROWTH_GUESS = 32
+FACTORISATIONS = 2  # one with that guess, and one with twice the sums that it found
 
 
-def is_stress(size: int, stress: Stress) -> bool:
-    """Whether Σ w·|y_i − y_j|² ≥ 0 for all y. A Laplacian too close to singular gets False."""
+def is_stress(size: int, stress: Stress, roots: Integers | None = None) -> bool:
+    """Whether Σ w·|y_i − y_j|² ≥ 0 for all y. A Laplacian too close to singular gets False.
+
+    `roots` spares a search if the caller has the `component_roots` of the pairs. Wrong ones prove nothing.
+    """
     first, second, weights = (array[stress.weights != 0] for array in stress)
-    if not np.isfinite(weights).all():
+    if roots is None:
+        roots = component_roots(size, first, second)
+    if not np.isfinite(weights).all() or (roots[first] != roots[second]).any():
         return False
-    # The form ignores a shift of each connected part, so one point of each may be held at 0.
-    free = roots(size, first, second) != np.arange(size)
+    # The form ignores a shift of a set that no pair leaves, so one point of each such set may be held at 0.
+    free = roots != np.arange(size)
     inner, kept = free[first] & free[second], np.flatnonzero(free)
-    if size > 2 * PANEL:
+    if size > 2 * PANEL:  # with fewer panels, a narrow band would save little
         order = _banded_order(size, first, second)
         kept = order[free[order]]
     place = np.zeros(size, dtype=np.int64)
@@ -38,9 +48,9 @@ def is_stress(size: int, stress: Stress) -> bool:
         (np.bincount(first, each, size) + np.bincount(second, each, size))[kept]
         for each in (weights, abs(weights))
     )
-    error = 0.51 * ROUNDING * ((rows - columns).max(initial=0) + 8)
-    guess = GROWTH * magnitudes
-    for _ in range(2):
+    error = UNIT_ROUNDOFF * ((rows - columns).max(initial=0) + ROUNDINGS_BEYOND_BANDWIDTH)
+    guess = GROWTH_GUESS * magnitudes
+    for _ in range(FACTORISATIONS):
         # A diagonal entry is the sum of at most twice the bandwidth of terms.
         sums = _factor_row_sums(diagonal - error * (guess + 2 * magnitudes), rows, columns, -weights[inner])
         if sums is None:
@@ -61,7 +71,9 @@ def _banded_order(size: int, first: Integers, second: Integers) -> Integers:
 def _factor_row_sums(diagonal: Floats, rows: Integers, columns: Integers, entries: Floats) -> Floats | None:
     """The row sums of |L|·|L|ᵀ, or None if the factorisation fails.
 
-    It takes a panel of columns at a time, down to the last row that can fill in, so Ctrl-C is heard.
+    It takes a panel of columns at a time, down to the last row that can fill in, which never needs much
+    over half a matrix. scipy's `cholesky_banded` stores a whole one if the band is wide, twice the budget's
+    share, and cannot be interrupted.
     """
     reaching: list[tuple[int, Floats]] = []  # earlier panels, and the rows at which they end
     end, sums = 0, np.zeros(len(diagonal))

@@ -6,27 +6,32 @@ from math import ceil
 import numpy as np
 
 from tda_embed.arrays import Booleans, Floats, Integers, largest_finite, read_only
-from tda_embed.embedding.graphs import components
+from tda_embed.embedding.geometry.connectivity import finite_components
 from tda_embed.embedding.program import Program
 from tda_embed.errors import InputError
+from tda_embed.options import LONGEST, SHORTEST
 
 RESOLUTION = 1e-11  # of the diameter: float64 coordinates cannot hold a shorter distance to five digits
+GRID_AXES = 3  # components are set apart along no more axes than a plot can show
+GAP_ROUNDING = 1e-9  # so that the gap still holds once the shifted coordinates are rounded
 
 
-class Layout:
-    """`parts` lists each component's distinct points, and `twin` maps every point to its distinct one."""
+class ComponentSplit:
+    """`parts` lists each component's distinct points, and `representative` maps each point to one."""
 
     def __init__(self, program: Program) -> None:
         distances = program.distances
         diameter = largest_finite(distances)
-        if diameter and not 1e-100 < diameter < 1e100:
+        if diameter and not SHORTEST < diameter < LONGEST:
             raise InputError(f"The largest distance, {diameter:g}, is too extreme to embed. Change the unit.")
         negligible = distances <= RESOLUTION * diameter
         if distances[negligible].any():
             program = replace(program, distances=np.where(negligible, 0, distances))
         self.program = program
-        self.twin = _twins(program.distances, negligible, 2 * RESOLUTION * diameter)
-        self.parts = [part[self.twin[part] == part] for part in components(program.distances)]
+        self.representative = _representatives(program.distances, negligible, 2 * RESOLUTION * diameter)
+        self.parts = [
+            part[self.representative[part] == part] for part in finite_components(program.distances)
+        ]
 
     def restricted(self, part: Integers) -> Program:
         """The program on one part, with arrays that an embedder cannot write to."""
@@ -47,16 +52,18 @@ class Layout:
         """All points. Components sit in the cells of a grid, in the dimensions that they already use."""
         dimension = self.program.n_components or max(piece.shape[1] for piece in pieces)
         points = np.zeros((self.program.size, dimension))
+        if len(pieces) == 1:
+            points[self.parts[0], : pieces[0].shape[1]] = pieces[0]
+            return points[self.representative]
         for part, piece in zip(self.parts, pieces, strict=True):
-            points[part, : piece.shape[1]] = piece - piece.min(axis=0) if len(pieces) > 1 else piece
-        if len(pieces) > 1:
-            extent = float(points.max())
-            pitch = (extent + self._gap(extent)) * (1 + 1e-9)
-            side = max(2, ceil(len(pieces) ** (1 / min(dimension, 3))))
-            for index, part in enumerate(self.parts):
-                for axis in range(min(dimension, 3)):
-                    points[part, axis] += pitch * (index // side**axis % side)
-        return points[self.twin]
+            points[part, : piece.shape[1]] = piece - piece.min(axis=0)
+        extent, axes = float(points.max()), min(dimension, GRID_AXES)
+        cell_width = (extent + self._gap(extent)) * (1 + GAP_ROUNDING)
+        side = max(2, ceil(len(pieces) ** (1 / axes)))
+        for index, part in enumerate(self.parts):
+            for axis in range(axes):
+                points[part, axis] += cell_width * (index // side**axis % side)
+        return points[self.representative]
 
     def _gap(self, extent: float) -> float:
         """Wide enough for the stated gap and floors, and for the eye to tell the components apart."""
@@ -65,12 +72,13 @@ class Layout:
         return max(self.program.gap, highest, extent / 2) or 1.0
 
 
-def _twins(distances: Floats, zero: Booleans, tolerance: float) -> Integers:
+def _representatives(distances: Floats, zero: Booleans, tolerance: float) -> Integers:
     """The first point with the same row. A zero between points whose rows differ is noise, not identity."""
-    twin = np.arange(len(distances))
-    for point in np.flatnonzero(zero.argmax(axis=1) < twin):
+    first = np.arange(len(distances))
+    for point in np.flatnonzero(zero.argmax(axis=1) < first):
+        row = distances[point]
         for earlier in np.flatnonzero(zero[point, :point]):
-            if twin[earlier] == earlier and np.allclose(distances[point], distances[earlier], 0, tolerance):
-                twin[point] = earlier
+            if first[earlier] == earlier and np.allclose(row, distances[earlier], rtol=0, atol=tolerance):
+                first[point] = earlier
                 break
-    return twin
+    return first

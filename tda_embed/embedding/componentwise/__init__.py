@@ -1,0 +1,1 @@
+"""Running any embedder on a program, one connected component at a time."""

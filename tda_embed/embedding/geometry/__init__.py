@@ -1,0 +1,1 @@
+"""Computations on a distance matrix and on points, shared by every embedder."""

@@ -1,0 +1,76 @@
+"""Where the low-rank solver starts: classical scaling, with each axis shrunk to suit the near pairs.
+
+On a curved shape the later axes of classical scaling oscillate, and stretch short distances. The ratios q
+are linear in the axes' squared scales, so a bounded least-squares fit of q ≈ 1 suppresses those axes.
+The solver then moves the points only as far as the constraints push them, so a flat shape stays flat.
+"""
+
+import numpy as np
+
+from tda_embed.arrays import Floats, Integers
+from tda_embed.embedding.geometry.ratios import measure_ratios
+from tda_embed.embedding.geometry.scaling import classical_scaling
+from tda_embed.embedding.lowrank.bounded_least_squares import bounded_least_squares
+from tda_embed.embedding.program import Program
+
+FIRST_RANK = 8  # two SIMD vectors: fewer axes make a step cheaper, and local minima likelier
+LARGEST_FIRST_RANK = 128  # bounds the cost of the start, as the solver can still add axes
+PAIRS_PER_POINT = 8  # the fit has one unknown for each axis, so a sample of the near pairs is enough
+# If over this share of the near pairs have a q under this, the shape has dimensions not yet seen.
+SHORT_SHARE, SHORT_RATIO = 0.75, 0.9
+WORST_STRETCH = 3.0  # a pair stretched further is taken for a near-duplicate that noise has parted
+NARROW_AXIS_HANDICAP = 0.01  # just enough that a narrow axis loses a tie against a wide one
+FLAT_MISFIT = 0.1  # a misfit well under this share of the widest axis's variance is noise, not curvature
+MISFIT_ROWS = 32  # a mean over these rows is close enough, and spares a pass over the matrix
+LEAST_VARIANCE = 1e-300  # in place of a zero that would be divided by
+
+
+def fitted_axes(program: Program) -> tuple[Floats, Floats]:
+    """The axes of classical scaling, and a factor between 0 and 1 for each."""
+    axes, shares = _enough_axes(program)
+    ratios = shares.sum(axis=1, keepdims=True)
+    shares /= np.maximum(ratios / WORST_STRETCH**2, 1)  # so that no near-duplicate dominates
+    variances = np.maximum(axes.var(axis=0), LEAST_VARIANCE)
+    right = shares.sum(axis=0) * (1 - NARROW_AXIS_HANDICAP * (1 - variances / variances[0]))
+    # An axis that stands clear of the misfit shrinks only as far as that explains. A few noisy near pairs
+    # would otherwise squeeze a flat shape.
+    misfit = _misfit(program.distances, axes)
+    removable = 2 * misfit * min(1, misfit / (FLAT_MISFIT * variances[0]))
+    least = np.where(variances > max(removable, misfit / 2), 1 - removable / variances, 0)
+    return axes, np.sqrt(bounded_least_squares(shares.T @ shares, right, least))
+
+
+def _enough_axes(program: Program) -> tuple[Floats, Floats]:
+    """The axes, and for a sample of the near pairs each axis's share of q."""
+    rank = FIRST_RANK
+    while True:
+        axes = classical_scaling(program.distances, rank)
+        sample = measure_ratios(program, axes, min_strain=0, per_row=PAIRS_PER_POINT).strained_pairs
+        first, second = np.divmod(sample, program.size)
+        shares = ((axes[first] - axes[second]) / program.lengths[first, second][:, None]) ** 2
+        mostly_short = (shares.sum(axis=1) < SHORT_RATIO).sum() > SHORT_SHARE * len(shares)
+        if not mostly_short or axes.shape[1] < rank or rank == LARGEST_FIRST_RANK:
+            return axes, shares
+        rank *= 2
+
+
+def _misfit(distances: Floats, axes: Floats) -> float:
+    """The root mean square of (|x_i − x_j|² − d²)/2 on some rows: the variance that the axes leave out."""
+    some = slice(None, None, 1 + len(axes) // MISFIT_ROWS)
+    norms = (axes**2).sum(axis=1)
+    errors = norms[some, None] + norms - 2 * axes[some] @ axes.T - distances[some] ** 2
+    errors = errors[np.isfinite(errors)] / (norms.max() or 1)
+    return float(norms.max() * np.sqrt(np.mean(errors**2)) / 2)
+
+
+def tightened(program: Program, points: Floats, parents: Integers, children: Integers) -> Floats:
+    """Pull in each child that is far too distant from its parent, as noise leaves a near-duplicate."""
+    lengths = program.lengths[parents, children]
+    if (np.linalg.norm(points[parents] - points[children], axis=1) <= WORST_STRETCH * lengths).all():
+        return points
+    points = points.copy()
+    for parent, child, length in zip(parents, children, lengths, strict=True):
+        edge = points[child] - points[parent]
+        if (stretch := np.linalg.norm(edge) / length) > WORST_STRETCH:
+            points[child] = points[parent] + edge / stretch
+    return points
