@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tda_embed.arrays import Integers
 from tda_embed.embedding.duality.bound import DualInequality
 from tda_embed.embedding.duality.semidefinite import GROWTH_GUESS, MACHINE_EPSILON, is_stress
 from tda_embed.embedding.geometry.connectivity import component_roots
@@ -27,8 +28,11 @@ class MultiplierRepair:
         estimate: The bound that the multipliers would give if they were a stress as they stand.
     """
 
-    def __init__(self, program: Program, multipliers: Stress) -> None:
-        """`multipliers` may list a pair twice, for its two constraints."""
+    def __init__(self, program: Program, multipliers: Stress, connected: bool = False) -> None:
+        """`multipliers` may list a pair twice, for its two constraints.
+
+        `connected` says that their near pairs join all the points, which spares a search.
+        """
         self._size = size = program.size
         keys, where = np.unique(multipliers.first * size + multipliers.second, return_inverse=True)
         self._first, self._second = first, second = np.divmod(keys, size)
@@ -44,8 +48,10 @@ class MultiplierRepair:
         self._tension[near] = 1 / np.maximum(squares[near], shortest)
 
         # Nothing holds two components of the near graph together, so nothing may push them apart.
-        self._roots = roots = component_roots(size, first[near], second[near])
-        weights = np.where(roots[first] == roots[second], weights, 0)
+        self._roots: Integers = np.zeros(size, dtype=np.int64)
+        if not (connected and near[squares > 0].all()):
+            self._roots = component_roots(size, first[near], second[near])
+            weights[self._roots[first] != self._roots[second]] = 0
         very_short = squares < min(shortest, DUPLICATE_SQUARE * longest)
         duplicates = near & very_short & (terms < DUPLICATE_TERM * terms.sum())
         if duplicates.any():

@@ -9,6 +9,7 @@ from math import inf
 import numpy as np
 
 from tda_embed.arrays import Floats
+from tda_embed.embedding.duality.repair import MultiplierRepair
 from tda_embed.embedding.geometry.ratios import measure_ratios
 from tda_embed.embedding.lowrank.lagrangian import Constraints, descend
 from tda_embed.embedding.lowrank.preconditioner import ApproximateCholesky, factorise
@@ -72,10 +73,12 @@ class Iterate:
         """The current coordinates."""
         return self._padded[:, : self.rank]
 
-    def multipliers(self) -> Stress:
-        """The averaged multipliers, as weights on squared distances."""
+    def dual_estimate(self) -> MultiplierRepair:
+        """The averaged multipliers, as weights on squared distances from which to make a stress."""
         working = self._working
-        return Stress(working.first, working.second, working.mean / working.lengths**2)
+        multipliers = Stress(working.first, working.second, working.mean / working.lengths**2)
+        tree_spans = len(working.tree[0]) == self.program.size - 1
+        return MultiplierRepair(self.program, multipliers, connected=tree_spans)
 
     def offer(self) -> Solution | None:
         """The latest points as a solution, if the program has an `accept` and it takes them."""

@@ -7,7 +7,6 @@ large one drives the points onto the constraints. So the penalty stays small unt
 from collections.abc import Callable
 
 from tda_embed.embedding.duality.bound import lower_bound
-from tda_embed.embedding.duality.repair import MultiplierRepair
 from tda_embed.embedding.lowrank.iterate import BASE_PENALTY, Iterate
 from tda_embed.embedding.program import NEARLY_ZERO, Program, Solution, allowed_gap
 
@@ -67,7 +66,7 @@ def minimise_until_proved(iterate: Iterate, report: Callable[..., None]) -> Solu
         needed = _sufficient_bound(program, min(distortion, level + EXPECTED_MARGIN * margin))
         if bound < needed and level > PROOF_FROM_LEVEL * distortion:
             goal = _sufficient_bound(program, min(distortion, level + margin))
-            proof = MultiplierRepair(program, iterate.multipliers()).proving(goal)
+            proof = iterate.dual_estimate().proving(goal)
             if proof is not None:
                 stress, bound = proof, lower_bound(program, proof)
         report(note=f"{bound:.4g} ≤ t ≤ {distortion:.4g}")
@@ -92,7 +91,7 @@ def minimise_until_proved(iterate: Iterate, report: Callable[..., None]) -> Solu
         else:
             penalty = max(penalty / PENALTY_FALL, BASE_PENALTY)
 
-    proof = MultiplierRepair(program, iterate.multipliers()).best(FINAL_REPAIR_TRIALS)
+    proof = iterate.dual_estimate().best(FINAL_REPAIR_TRIALS)
     if proof is not None and lower_bound(program, proof) > bound:
         stress = proof
     return Solution(iterate.best, reason, stress, iterate.steps_taken)
