@@ -89,10 +89,10 @@ class _SwissRoll(_Rectangle):
 
     @cached_property
     def points(self) -> Floats:
+        from scipy.optimize import newton
+
         length = self.parameters[:, 0] + _spiral_length(1.5 * pi)
-        turn = np.sqrt(2 * length)
-        for _ in range(6):  # Newton's method
-            turn -= (_spiral_length(turn) - length) / np.hypot(1, turn)
+        turn = newton(lambda turn: _spiral_length(turn) - length, np.sqrt(2 * length), partial(np.hypot, 1))
         return np.column_stack([turn * np.cos(turn), self.parameters[:, 1], turn * np.sin(turn)])
 
     def distances_from(self, rows: slice) -> Floats:

@@ -3,7 +3,7 @@
 C₁ = 1/(3√3·α),   C̄₂ = min(2/π, 2α/D),   g(s) = (1 + C₁s/C₂)·s/C₂,   ρ(δ) = (1 + C₁δ)·δ.
 """
 
-from math import isinf, pi, sin, sqrt
+from math import isinf, pi, sin, sqrt, ulp
 
 
 def c1_of(reach: float) -> float:
@@ -44,10 +44,12 @@ def epsilon_for(distortion: float, reach: float) -> float:
     Their chords obey φ(d) ≤ |x − y| ≤ d with φ(d) = 2α·sin(d/2α), so their t is at most 1 − (φ(ε)/ε)².
     That is about ε²/12α², and allows a far larger ε than the paper's 2C₁ε.
     """
-    meets, fails = 0.0, 1.0
-    for _ in range(60):
-        share = (meets + fails) / 2
-        meets, fails = (
-            (share, fails) if 1 - (2 * sin(share / 2) / share) ** 2 <= distortion else (meets, share)
-        )
-    return meets * reach
+    from scipy.optimize import bisect
+
+    def excess(share: float) -> float:
+        chord_ratio = 2 * sin(share / 2) / share if share else 1.0
+        return 1 - chord_ratio**2 - distortion
+
+    if excess(1.0) <= 0:
+        return reach
+    return float(bisect(excess, 0.0, 1.0, xtol=ulp(1.0))) * reach

@@ -71,9 +71,9 @@ def _banded_order(size: int, first: Integers, second: Integers) -> Integers:
 def _factor_row_sums(diagonal: Floats, rows: Integers, columns: Integers, entries: Floats) -> Floats | None:
     """The row sums of |L|·|L|ᵀ, or None if the factorisation fails.
 
-    It takes a panel of columns at a time, down to the last row that can fill in, which never needs much
-    over half a matrix. scipy's `cholesky_banded` stores a whole one if the band is wide, twice the budget's
-    share, and cannot be interrupted.
+    It takes a panel of columns at a time, down to the last row that can fill in: at most about half a matrix,
+    which is what the budget reserves. scipy's `cholesky_banded` needs a whole one if the band is wide, and
+    Ctrl-C cannot interrupt it.
     """
     reaching: list[tuple[int, Floats]] = []  # earlier panels, and the rows at which they end
     end, sums = 0, np.zeros(len(diagonal))

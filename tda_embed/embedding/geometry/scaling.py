@@ -6,18 +6,22 @@ from scipy.linalg import eigh
 from tda_embed.arrays import Floats
 from tda_embed.embedding.geometry.connectivity import completed
 
-LARGEST_EXACT = 300
-KRYLOV_STEPS = 4
-ROWS_PER_BLOCK = 256
+LARGEST_DENSE = 300  # points: the dense eigensolver is exact, but its cost is cubic
+KRYLOV_STEPS = 4  # each is a pass over the matrix, and brings the axes closer to the exact ones
+EXTRA_VECTORS = 8  # in each block, so that the last wanted axes converge about as fast as the first
+ROUNDING_EIGENVALUE = 1e-15  # of the greatest, for each point: a smaller one is rounding error
+ROWS_PER_BLOCK = 256  # of D², which is never formed whole
 
 
 def classical_scaling(distances: Floats, dimension: int | None = None) -> Floats:
     """Coordinates along at most `dimension` axes of positive variance, the widest first."""
     distances = completed(distances)
-    size = len(distances)
-    if dimension is None or size <= max(LARGEST_EXACT, 2 * KRYLOV_STEPS * (dimension + 8)):
-        return coordinates(centred(-0.5 * distances**2), dimension)
-    return _scaled(*_leading_eigenpairs(distances, dimension + 8), dimension)
+    if dimension is not None:
+        width = dimension + EXTRA_VECTORS
+        # A Krylov space that fills half of the whole space saves little.
+        if len(distances) > max(LARGEST_DENSE, 2 * KRYLOV_STEPS * width):
+            return _scaled(*_leading_eigenpairs(distances, width), dimension)
+    return coordinates(centred(-0.5 * distances**2), dimension)
 
 
 def centred(gram: Floats) -> Floats:
@@ -38,14 +42,18 @@ def coordinates(gram: Floats, dimension: int | None = None) -> Floats:
 
 
 def _scaled(values: Floats, vectors: Floats, dimension: int | None) -> Floats:
-    kept = np.flatnonzero(values > 1e-15 * len(vectors) * abs(values[-1]))[::-1][:dimension]
+    kept = np.flatnonzero(values > ROUNDING_EIGENVALUE * len(vectors) * abs(values[-1]))[::-1][:dimension]
     if not len(kept):
         return np.zeros((len(vectors), 1))
     return np.ascontiguousarray(vectors[:, kept] * np.sqrt(values[kept]))
 
 
 def _leading_eigenpairs(distances: Floats, width: int) -> tuple[Floats, Floats]:
-    """Ritz pairs on a block Krylov space. D² is formed a few rows at a time."""
+    """Ritz pairs on a block Krylov space.
+
+    scipy's `eigsh` misses repeated eigenvalues unless it runs to full precision, which slows a solve of
+    10,000 points by about 15%. Its `lobpcg` breaks down on some matrices of low rank.
+    """
     size = len(distances)
     block = np.random.default_rng(0).standard_normal((size, width))
     basis, images = np.full((size, 1), size**-0.5), np.zeros((size, 1))
