@@ -104,7 +104,18 @@ class _SwissRoll(_Rectangle):
 
 
 def segment(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
-    """The unit interval."""
+    """Sample the unit interval: the simplest shape, with one piece and no holes.
+
+    Args:
+        size: The number of points.
+        sampling: "random" for independent uniform points, or "even" for equal steps from end to end.
+        random_state: The seed of the random choices.
+
+    Example:
+        >>> import tda_embed as te
+        >>> te.datasets.segment(5, "even").distances[0].tolist()
+        [0.0, 0.25, 0.5, 0.75, 1.0]
+    """
 
     def uniform(generator: np.random.Generator, count: int) -> Shape:
         return _Segment(generator.random((count, 1)), inf, (1, 0, 0), 1, 1.0)
@@ -113,7 +124,23 @@ def segment(size: int, sampling: Sampling = "random", random_state: int = 0) -> 
 
 
 def flat_torus(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
-    """The product of two unit circles. The parameters are its angles; a square even sample is a grid."""
+    """Sample a torus: the pairs of two angles, with two independent loops and one cavity.
+
+    It is the product of two unit circles, in four dimensions, and so has none of a doughnut's stretching. The
+    parameters are the two angles.
+
+    Args:
+        size: The number of points.
+        sampling: "random" for independent uniform points, or "even" for well-spread ones: a grid, if
+            `size` is a square.
+        random_state: The seed of the random choices.
+
+    Example:
+        >>> import tda_embed as te
+        >>> torus = te.datasets.flat_torus(100, "even")
+        >>> torus.points.shape, torus.betti
+        ((100, 4), (1, 2, 1))
+    """
     side = isqrt(max(size, 1))
 
     def grid() -> Floats:
@@ -124,12 +151,42 @@ def flat_torus(size: int, sampling: Sampling = "random", random_state: int = 0) 
 
 
 def klein_bottle(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
-    """A flat Klein bottle, placed in seven dimensions. Its reach of 1 was found numerically."""
+    """Sample a flat Klein bottle: a rectangle glued like a torus, but with a flip.
+
+    Over Z/2 it has the torus's Betti numbers, so it tests whether a method can tell the two apart. Its points
+    are in seven dimensions. Its reach of 1 was found numerically, and is stated as 0.99.
+
+    Args:
+        size: The number of points.
+        sampling: "random" for independent uniform points, or "even" for well-spread ones.
+        random_state: The seed of the random choices.
+
+    Example:
+        >>> import tda_embed as te
+        >>> bottle = te.datasets.klein_bottle(100)
+        >>> bottle.points.shape, bottle.betti
+        ((100, 7), (1, 2, 1))
+    """
     return draw(partial(_scatter, _KleinBottle, 0.99, (1, 2, 1)), size, sampling, random_state)
 
 
 def swiss_roll(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
-    """The roll (t cos t, h, t sin t) for t in [1.5π, 4.5π] and h in [0, 21]."""
+    """Sample a rolled-up rectangle, whose distances along the sheet are those of a flat one.
+
+    The points are (t cos t, h, t sin t) for t in [1.5π, 4.5π] and h in [0, 21]. The parameters are their
+    positions on the unrolled sheet.
+
+    Args:
+        size: The number of points.
+        sampling: "random" for independent uniform points, or "even" for well-spread ones.
+        random_state: The seed of the random choices.
+
+    Example:
+        >>> import tda_embed as te
+        >>> roll = te.datasets.swiss_roll(100)
+        >>> roll.points.shape, te.embed(roll.distances).dimension
+        ((100, 3), 2)
+    """
     return draw(partial(_scatter, _SwissRoll, 3.0, (1, 0, 0)), size, sampling, random_state)
 
 

@@ -41,12 +41,37 @@ class _ProjectiveSpace(Shape):
 
 
 def circle(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
-    """The unit circle."""
+    """Sample the unit circle, which has one loop. Distances are lengths of arcs.
+
+    Args:
+        size: The number of points.
+        sampling: "random" for independent uniform points, or "even" for a regular polygon.
+        random_state: The seed of the random choices.
+
+    Example:
+        >>> import tda_embed as te
+        >>> square = te.datasets.circle(4, "even")
+        >>> square.distances[0].round(2).tolist(), square.betti
+        ([0.0, 1.57, 3.14, 1.57], (1, 1, 0))
+    """
     return sphere(size, sampling, random_state, dimension=1)
 
 
 def sphere(size: int, sampling: Sampling = "random", random_state: int = 0, dimension: int = 2) -> Shape:
-    """The unit sphere."""
+    """Sample the unit sphere, which has one cavity and no loops. Distances run along great circles.
+
+    Args:
+        size: The number of points.
+        sampling: "random" for independent uniform points, or "even" for well-spread ones.
+        random_state: The seed of the random choices.
+        dimension: Of the sphere itself: 2 is the surface of a ball. Its points have one more coordinate.
+
+    Example:
+        >>> import tda_embed as te
+        >>> sphere = te.datasets.sphere(100)
+        >>> sphere.points.shape, sphere.betti
+        ((100, 3), (1, 0, 1))
+    """
     betti = tuple(int(degree in (0, dimension)) for degree in range(max(dimension, 2) + 1))
 
     def uniform(generator: np.random.Generator, count: int) -> Shape:
@@ -60,14 +85,44 @@ def sphere(size: int, sampling: Sampling = "random", random_state: int = 0, dime
 
 
 def projective_plane(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
-    """RP², with reach 1/2."""
+    """Sample RP²: the directions of a rod whose two ends look alike.
+
+    Distances are angles between rods, at most π/2. The shape has reach 1/2, and fits in no three dimensions.
+
+    Args:
+        size: The number of points.
+        sampling: "random" for independent uniform points, or "even" for well-spread ones.
+        random_state: The seed of the random choices.
+
+    Example:
+        >>> import tda_embed as te
+        >>> plane = te.datasets.projective_plane(100)
+        >>> plane.reach, plane.betti
+        (0.5, (1, 1, 1))
+    """
     return projective_space(size, sampling, random_state, dimension=2)
 
 
 def projective_space(
     size: int, sampling: Sampling = "random", random_state: int = 0, dimension: int = 3
 ) -> Shape:
-    """Real projective space. In dimension 3 it is SO(3), and the parameters are unit quaternions."""
+    """Sample real projective space: a sphere whose opposite points count as one.
+
+    In dimension 3 it is SO(3), the rotations of a rigid body. The parameters are then unit quaternions, and a
+    distance is half the angle of the rotation from one to the other.
+
+    Args:
+        size: The number of points.
+        sampling: "random" for independent uniform points, or "even" for well-spread ones.
+        random_state: The seed of the random choices.
+        dimension: Of the space itself.
+
+    Example:
+        >>> import tda_embed as te
+        >>> rotations = te.datasets.projective_space(100)
+        >>> rotations.parameters.shape, rotations.betti
+        ((100, 4), (1, 1, 1, 1))
+    """
     betti = tuple(int(degree <= dimension) for degree in range(max(dimension, 2) + 1))
 
     def uniform(generator: np.random.Generator, count: int) -> Shape:

@@ -13,19 +13,34 @@ from tda_embed.errors import InputError
 
 Sampling = Literal["random", "even"]
 
-_CANDIDATES_PER_EVEN_POINT = 30
+_CANDIDATES_PER_EVEN_POINT = 30  # more would spread the points more evenly, and take longer
+_ROWS_PER_BLOCK = 256  # keeps the temporary arrays small beside the matrix
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Shape(ABC):
-    """Points of a known shape. What is costly is computed on first use.
+    """A sample of a known shape, with the true answers to test a method against.
 
-    Attributes:
+    The functions of `tda_embed.datasets` return one. Besides the arguments, which are attributes too, it has
+    `points`, `distances` and `covering_radius`, each computed on first use.
+
+    Args:
         parameters: Where the points are, in the shape's own terms: angles, lengths or unit vectors.
-        reach: The reach of the shape as `points` places it, rounded down if it has no closed form.
-        betti: Over Z/2, from degree 0 to degree 2 or to the dimension, whichever is higher.
+        reach: The radius of the largest ball that can touch the shape anywhere without cutting it, as
+            `points` places it. Rounded down if it has no closed form.
+        betti: The numbers of pieces, loops, cavities and so on, over Z/2. They run from degree 0 to degree 2
+            or to the dimension, whichever is higher.
         dimension: Of the shape itself.
         volume: Its length, area or volume.
+
+    Example:
+        A shape knows the hypotheses that a certificate needs, and what it should find.
+
+        >>> import tda_embed as te
+        >>> shape = te.datasets.circle(60, "even")
+        >>> result = te.certify(shape.distances, reach=shape.reach, covering_radius=shape.covering_radius)
+        >>> result.betti == shape.betti
+        True
     """
 
     parameters: Floats
@@ -41,18 +56,28 @@ class Shape(ABC):
 
     @abstractmethod
     def distances_from(self, rows: slice) -> Floats:
-        """Some rows of `distances`."""
+        """Some rows of `distances`, without computing the whole matrix.
+
+        Args:
+            rows: Which points to measure from.
+
+        Example:
+            >>> import tda_embed as te
+            >>> te.datasets.sphere(100_000).distances_from(slice(0, 2)).shape
+            (2, 100000)
+        """
 
     @abstractmethod
     def _largest_gap(self) -> float: ...
 
     @cached_property
     def distances(self) -> Floats:
-        """The geodesic matrix."""
+        """The matrix of geodesic distances: the lengths of the shortest paths within the shape."""
         size = len(self.parameters)
         matrix = np.empty((size, size))
-        for start in range(0, size, 256):
-            matrix[start : start + 256] = self.distances_from(slice(start, start + 256))
+        for start in range(0, size, _ROWS_PER_BLOCK):
+            rows = slice(start, start + _ROWS_PER_BLOCK)
+            matrix[rows] = self.distances_from(rows)
         return matrix
 
     @cached_property
@@ -84,6 +109,7 @@ def draw(
     pool = uniform(generator, _CANDIDATES_PER_EVEN_POINT * size)
     chosen, gaps = [], np.full(len(pool.parameters), np.inf)
     for _ in range(size):
-        chosen.append(index := int(gaps.argmax()))
+        index = int(gaps.argmax())
+        chosen.append(index)
         np.minimum(gaps, pool.distances_from(slice(index, index + 1))[0], out=gaps)
     return replace(pool, parameters=pool.parameters[chosen])

@@ -18,9 +18,32 @@ LARGEST_SCALING_IN_PROCESS = 1500  # points: a larger decomposition goes to a wo
 
 
 class Semidefinite:
-    """Program (5.3): the least worst-case distortion of the near pairs, with no pair collapsing."""
+    """The default, "sdp": the least worst-case distortion of the near pairs, with no pair collapsing.
+
+    It solves the semidefinite program (5.3), and is the only built-in embedder that proves a lower bound. It
+    takes no arguments, as its settings come with the program.
+
+    Example:
+        >>> import tda_embed as te
+        >>> from tda_embed.embedding import Semidefinite
+        >>> result = te.embed(te.datasets.sphere(60).distances, embedder=Semidefinite())
+        >>> 0 < result.lower_bound <= result.distortion <= 1.05 * result.lower_bound
+        True
+    """
 
     def embed(self, program: Program) -> Solution:
+        """The points, with the stop reason and the weights that prove the bound.
+
+        Args:
+            program: One component without repeated points, as `solve` passes it.
+
+        Example:
+            >>> import tda_embed as te
+            >>> from tda_embed.embedding import Program, Semidefinite
+            >>> D = te.datasets.circle(12, "even").distances
+            >>> Semidefinite().embed(Program(D, epsilon=1.0, c2=0.5)).stop_reason
+            'converged'
+        """
         solver = solve_low_rank if program.solver == "lowrank" else solve_with_cvxpy
         dimension = program.n_components
         solution = solver(program if dimension is None else replace(program, accept=None))
@@ -37,9 +60,35 @@ class Semidefinite:
 
 
 class ClassicalScaling:
-    """Classical multidimensional scaling. Exact on Euclidean distances; it crinkles a curved shape."""
+    """Classical multidimensional scaling, "mds": quick, and exact on straight-line distances.
+
+    It fits all distances at once, so on a curved shape the long ones win and the short ones are stretched. It
+    takes no arguments, and ignores ε and C₂.
+
+    Example:
+        A Swiss roll is flat, and unrolls exactly. A circle does not.
+
+        >>> import tda_embed as te
+        >>> from tda_embed.embedding import ClassicalScaling
+        >>> te.embed(te.datasets.swiss_roll(60).distances, embedder=ClassicalScaling()).distortion < 1e-6
+        True
+        >>> te.embed(te.datasets.circle(60, "even").distances, embedder=ClassicalScaling()).distortion > 1
+        True
+    """
 
     def embed(self, program: Program) -> Floats:
+        """A row of coordinates for each point, the widest axis first.
+
+        Args:
+            program: One component without repeated points, as `solve` passes it.
+
+        Example:
+            >>> import tda_embed as te
+            >>> from tda_embed.embedding import ClassicalScaling, Program
+            >>> D = te.datasets.circle(12, "even").distances
+            >>> ClassicalScaling().embed(Program(D, epsilon=1.0, c2=0.5, n_components=2)).shape
+            (12, 2)
+        """
         size, dimension, budget = program.size, program.n_components, program.budget
         if dimension is None:
             needed = FULL_SCALING_BYTES_PER_ENTRY * size**2
@@ -50,14 +99,38 @@ class ClassicalScaling:
 
 @dataclass(frozen=True)
 class VarianceUnfolding:
-    """Maximum variance unfolding: spread the points as far as the near pairs allow.
+    """Maximum variance unfolding, "mvu": spread the points as far as the near pairs allow.
 
-    Attributes:
+    It pulls a rolled-up sheet flat. It runs through cvxpy, and so suits small samples only.
+
+    Args:
         strict: Near pairs keep their lengths exactly, as in equation (3.4). On a curved shape no points
             can, and an `InputError` says so. By default they may also shrink.
+
+    Example:
+        Ten points along a half circle, whose ends are 2 apart, are pulled straight.
+
+        >>> import tda_embed as te
+        >>> from tda_embed.embedding import VarianceUnfolding
+        >>> arc = te.datasets.circle(18, "even").points[:10]
+        >>> line = te.embed(arc, 0.4, n_components=1, kind="points", embedder=VarianceUnfolding()).points
+        >>> round(float(line.max() - line.min()), 1)
+        3.1
     """
 
     strict: bool = False
 
     def embed(self, program: Program) -> Floats:
+        """A row of coordinates for each point, the widest axis first.
+
+        Args:
+            program: One component without repeated points, as `solve` passes it.
+
+        Example:
+            >>> import tda_embed as te
+            >>> from tda_embed.embedding import Program, VarianceUnfolding
+            >>> D = te.datasets.circle(12, "even").distances
+            >>> VarianceUnfolding().embed(Program(D, epsilon=1.0, c2=0.5, n_components=2)).shape
+            (12, 2)
+        """
         return unfold(program, self.strict)[:, : program.n_components]

@@ -18,20 +18,38 @@ NEARLY_ZERO = 1e-3  # below this t the tolerance is absolute, as no relative gap
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """What an embedder is asked to do.
+    """What an embedder is asked to do: keep the near pairs at their lengths, and let no pair collapse.
 
-    Attributes:
+    `embed` builds one from its options. Build your own to pass to `solve`. A plugin embedder receives one,
+    and reads the arguments as attributes.
+
+    Args:
         distances: The symmetric matrix d. Zero joins duplicates, and infinity parts components.
         epsilon: Pairs with d < ε are near.
-        c2: No pair may come closer than C₂·d.
-        targets: Lengths for the near pairs to keep, in place of d.
-        floors: Least lengths of all pairs, in place of C₂·d.
+        c2: No pair may come closer than C₂·d. That least length is the pair's floor.
+        targets: A matrix of lengths for the near pairs to keep, in place of d.
+        floors: A matrix of least lengths for all pairs, in place of C₂·d.
         gap: The least distance between points of different components.
         n_components: The dimension of the result. None leaves it free.
         solver: "lowrank" or "cvxpy".
         tol: The relative gap between t and its lower bound at which to stop. None is 0.05.
-        accept: Called now and then with candidate points. If it returns True, they are the answer.
-            Unless `tol` is given too, the solver proves no bound, and gives up once progress slows.
+        accept: Called now and then with candidate points. If it returns True, they are the answer, and an
+            embedder that called it should return. Unless `tol` is given too, the solver proves no bound, and
+            gives up once progress slows.
+        random_state: The seed of the embedder's random choices.
+        budget: The memory that the solve may use. By default, the budget in force.
+
+    Example:
+        Ask for a unit circle's chords in place of its arcs, and the circle itself comes back.
+
+        >>> import tda_embed as te
+        >>> import numpy as np
+        >>> from tda_embed.embedding import Program, solve
+        >>> arcs = te.datasets.circle(40, "even").distances
+        >>> program = Program(arcs, epsilon=2.0, c2=0.5, targets=2 * np.sin(arcs / 2))
+        >>> radii = np.linalg.norm(solve(program).points, axis=1)
+        >>> np.allclose(radii, 1, atol=0.01)
+        True
     """
 
     distances: Floats

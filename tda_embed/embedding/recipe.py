@@ -35,15 +35,24 @@ def embed(
     random_state: int = 0,
     progress: bool | None = None,
 ) -> Embedding:
-    """Coordinates that keep the near distances as well as any can, with no pair collapsing.
+    """Find coordinates for points of which only the distances are known.
+
+    Distances measured along a curved shape cannot all become straight lines, but the short ones nearly can.
+    So `embed` keeps the near pairs, those with d < ε, as close to their lengths as possible, and asks only
+    that no pair come closer than C₂·d. The distortion t is the worst relative error in a near pair's squared
+    length: at t = 0.02, every near pair is right to about 1%. The result also has a lower bound on t, which
+    shows how much better any coordinates could be.
 
     Args:
         D: The distances, in any form that `certify` takes.
-        epsilon: Pairs with d < ε are near. By default it comes from the reach, or else from the spacing.
-        c2: No pair comes closer than C₂·d. By default it comes from the reach, or else is 0.5.
-        n_components: The dimension, or "smallest" for the least one found to meet `distortion`.
+        epsilon: Pairs with d < ε are near. A larger ε holds the shape more firmly, and distorts a curved one
+            more. By default it comes from the reach, or else from the spacing of the points.
+        c2: No pair comes closer than C₂·d. At most 1. By default it comes from the reach, or else is 0.5.
+        n_components: The dimension, or "smallest" for the least one found to meet `distortion`. By default
+            the solver uses as many dimensions as help.
         solver: "lowrank", or "cvxpy" for the much slower reference.
-        reach: The reach of the shape, if known. The result then has the paper's a-priori bounds.
+        reach: The reach of the shape, if known: the radius of the largest ball that can touch it anywhere
+            without cutting it. The result then has the paper's a-priori bounds.
         distortion: The t that is wanted. With a reach it sets ε. The stop reason says if it was missed.
         embedder: "sdp", "mds", "mvu", the name of an installed plugin, or an object with `embed(program)`.
         tol: Stop once t − bound ≤ tol·max(bound, 0.001). The default is 0.05.
@@ -52,6 +61,20 @@ def embed(
         max_memory: Bytes, or text such as "2GB". Work that would need more raises `BudgetError`.
         random_state: The seed of the solver's random choices.
         progress: Force progress bars on or off.
+
+    Returns:
+        An `Embedding`, with the coordinates in `points`. Print it for a summary.
+
+    Example:
+        From distances along a sphere, three dimensions give the sphere back. No flat map can.
+
+        >>> import tda_embed as te
+        >>> D = te.datasets.sphere(100, "even").distances
+        >>> globe = te.embed(D, n_components=3)
+        >>> globe.points.shape, globe.almost_isometric
+        ((100, 3), True)
+        >>> te.embed(D, n_components=2).almost_isometric
+        False
     """
     epsilon, c2, reach = positive("epsilon", epsilon), positive("c2", c2, 1), positive("reach", reach)
     distortion, tol = positive("distortion", distortion, 1), positive("tol", tol, 1)

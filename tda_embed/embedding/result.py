@@ -22,20 +22,38 @@ ALMOST_ISOMETRIC = 0.2  # t for lengths within about 10%
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedding:
-    """Coordinates, and what they achieve.
+    """Coordinates, and how faithful they are. `embed` and `solve` return one.
 
-    Attributes:
+    Look first at `almost_isometric`. If it is False, compare `distortion` with `lower_bound`: when they are
+    close, no coordinates can do much better, and a smaller ε is the remedy. The arguments are attributes.
+
+    Args:
         points: One row for each input point.
         distortion: t of (5.3): the greatest ||x_i − x_j|²/d² − 1| over the pairs with 0 < d < ε.
         lower_bound: No points in any dimension that keep |x_i − x_j| ≥ C₂·d have a smaller t.
+        epsilon: The distance under which a pair counted as near.
+        c2: The least |x_i − x_j|/d that was asked for.
         stop_reason: Why the embedder stopped. For "sdp", "converged" means within `tol` of the bound.
+        embedder: The embedder's name.
         near_ratios: The least and greatest |x_i − x_j|/d over the near pairs: what (5.1) bounds.
         least_ratio: The least |x_i − x_j|/d over all pairs.
         distances: The matrix that was embedded.
         stress: The weights that prove the lower bound; `dual_weights` has them as a matrix.
+        iterations: The solver's own count of its steps.
+        labels: The points' names, if the input had any.
         reach: The reach that was stated, if any.
         chosen: The names of the options that `embed` picked itself.
         read: The input, in words.
+
+    Example:
+        A circle's short arcs must bend a little, and the bound proves it.
+
+        >>> import tda_embed as te
+        >>> result = te.embed(te.datasets.circle(40, "even").distances, epsilon=0.5)
+        >>> result.almost_isometric
+        True
+        >>> round(result.lower_bound, 3), round(result.distortion, 3)
+        (0.008, 0.008)
     """
 
     points: Floats
@@ -101,15 +119,46 @@ class Embedding:
         return csr_array((np.tile(weights, 2), ends), shape=self.distances.shape)
 
     def worst_pairs(self, count: int = 10) -> list[diagnostics.Pair]:
-        """The most distorted near pairs, the worst first."""
+        """The near pairs whose lengths are most wrong. Look here for a faulty measurement.
+
+        Args:
+            count: How many pairs to list at most.
+
+        Returns:
+            The pairs, the worst first. Each has the indices `first` and `second`, the given `distance`, the
+            `embedded` one, and the `strain`: the relative error of the squared length, positive if stretched.
+
+        Example:
+            >>> import tda_embed as te
+            >>> D = te.datasets.segment(20, "even").distances.copy()
+            >>> D[3, 4] = D[4, 3] = D[3, 4] / 2
+            >>> (pair,) = te.embed(D, n_components=1, embedder="mds").worst_pairs(1)
+            >>> pair.first, pair.second, pair.strain > 0
+            (3, 4, True)
+        """
         if not isinstance(count, int | np.integer) or count < 0:
             raise InputError(f"count must be a whole number that is not negative, not {count!r}.")
         return diagnostics.worst_pairs(self.distances, self.points, self.epsilon, count)
 
     def place(self, distances_to_embedded: ArrayLike) -> Floats:
-        """Coordinates for new points, from a row each of distances to the embedded points.
+        """Find coordinates for new points, leaving the embedded ones where they are.
 
-        Only the nearest few dozen entries of a row are used, and the others may be infinite.
+        This is how to handle a sample too large to embed: embed some landmarks, and place the rest. The
+        distortion and its bound say nothing about placed points.
+
+        Args:
+            distances_to_embedded: A row for each new point, with its distance to every embedded point. Only
+                the nearest few dozen entries of a row are used, and the others may be infinite.
+
+        Returns:
+            A row of coordinates for each row given. A single row gives a single point.
+
+        Example:
+            >>> import tda_embed as te
+            >>> D = te.datasets.sphere(200, "even").distances
+            >>> landmarks = te.embed(D[:60, :60], n_components=3)
+            >>> landmarks.place(D[60:, :60]).shape
+            (140, 3)
         """
         return placement.place(self.distances, self.points, distances_to_embedded)
 

@@ -21,7 +21,30 @@ BYTES_PER_POINT = 40_000  # the working set, the preconditioner and the L-BFGS v
 
 
 def solve(program: Program, embedder: EmbedderChoice = "sdp") -> Embedding:
-    """Embed the program's points with a built-in embedder, an installed one, or an object."""
+    """Embed the points of a `Program`, and measure the result.
+
+    Use this in place of `embed` to set lengths or floors of your own, or to stop as soon as the points pass a
+    test. Repeated points get the same coordinates, and components are embedded one by one and set apart.
+
+    Args:
+        program: The distances, and what the coordinates must achieve.
+        embedder: "sdp", "mds", "mvu", the name of an installed plugin, or an object or class with
+            `embed(program)`.
+
+    Returns:
+        An `Embedding`. Its figures refer to the distances and C₂, even if the program has targets or floors.
+
+    Example:
+        Stop at the first points that lie within 1.5 of their centre.
+
+        >>> import tda_embed as te
+        >>> from tda_embed.embedding import Program, solve
+        >>> def compact(points):
+        ...     return ((points - points.mean(axis=0)) ** 2).sum(axis=1).max() < 1.5**2
+        >>> D = te.datasets.circle(40, "even").distances
+        >>> solve(Program(D, epsilon=0.5, c2=0.5, accept=compact)).stop_reason
+        'accepted'
+    """
     _validate(program)
     method = resolve("embedder", embedder)
     require_memory(program.size, program.budget)

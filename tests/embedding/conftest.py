@@ -19,6 +19,12 @@ def measured():
 
 
 @pytest.fixture
+def chord():
+    """The straight distance between the ends of an arc of a circle."""
+    return lambda arc, radius: 2 * radius * np.sin(np.minimum(arc / (2 * radius), np.pi / 2))
+
+
+@pytest.fixture
 def noisy():
     """The matrix with each distance moved by up to a share of itself."""
 

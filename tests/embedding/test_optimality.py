@@ -10,7 +10,6 @@ import tda_embed as te
 from tda_embed import datasets
 from tda_embed.embedding import Program, solve
 from tda_embed.embedding.duality.bound import lower_bound
-from tda_embed.input.bounds import least_chord
 
 SMALL = {
     "sphere": (datasets.sphere, 1.3, 0.6, 0),
@@ -32,12 +31,13 @@ def test_agrees_with_cvxpy(name, measured, noisy):
     assert ours.distortion / 1.05 <= ours.lower_bound <= theirs
     # The circle has points 0.001 apart, which Clarabel's own points do not resolve. It must say so.
     assert (reference.stop_reason == "converged") == (theirs <= 1.05 * reference.lower_bound)
-    assert name == "circle" or theirs == pytest.approx(reference.lower_bound, rel=1e-3)
+    if name != "circle":
+        assert theirs == pytest.approx(reference.lower_bound, rel=1e-3)
 
 
-def test_targets_and_floors_agree_with_cvxpy():
+def test_targets_and_floors_agree_with_cvxpy(chord):
     distances = datasets.flat_torus(25, random_state=3).distances
-    targets, floors = least_chord(distances, 1.2), np.where(distances < 2.2, 0, 2.1)
+    targets, floors = chord(distances, 1.2), np.where(distances < 2.2, 0, 2.1)
     near, values = (distances > 0) & (distances < 2.2), []
     for solver in ("cvxpy", "lowrank"):
         program = Program(distances, 2.2, 0.5, targets=targets, floors=floors, solver=solver)
@@ -123,11 +123,11 @@ def test_euclidean_distances_are_recovered_exactly():
 
 def test_results_repeat_and_leave_the_global_generator_alone():
     distances = datasets.sphere(80).distances
-    before = np.random.get_state()[1].copy()  # noqa: NPY002
+    before = np.random.get_state()  # noqa: NPY002
     first, again, other = (te.embed(distances, random_state=seed).points for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
-    assert np.array_equal(before, np.random.get_state()[1])  # noqa: NPY002
+    np.testing.assert_equal(np.random.get_state(), before)  # noqa: NPY002
 
 
 @pytest.mark.slow

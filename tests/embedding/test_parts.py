@@ -6,19 +6,18 @@ from math import inf, pi
 import numpy as np
 import pytest
 from scipy.linalg import eigh
-from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial.distance import cdist
-from threadpoolctl import threadpool_info
 
 from tda_embed import datasets
 from tda_embed.embedding import Program, Stress, constants
 from tda_embed.embedding.duality import semidefinite
 from tda_embed.embedding.duality.bound import lower_bound
+from tda_embed.embedding.geometry import connectivity
 from tda_embed.embedding.geometry.ratios import measure_ratios
 from tda_embed.embedding.geometry.scaling import classical_scaling
 from tda_embed.embedding.geometry.spanning_tree import spanning_tree
 from tda_embed.embedding.lowrank.preconditioner import factorise
-from tda_embed.runtime.blas import one_blas_thread
 
 
 def laplacian(size, first, second, weights):
@@ -50,6 +49,23 @@ def test_rounding_never_proves_a_false_stress():
                 3, Stress(np.array([0, 1, 0]), np.array([1, 2, 2]), np.array([a, b, -c]))
             )
     assert refused > 50
+
+
+@pytest.mark.parametrize("roots", [[0, 0, 0], [0, 1, 2], [0, 0, 2], [1, 0, 0], [1, 1, 1]])
+def test_wrong_roots_never_prove_a_false_stress(roots):
+    false = Stress(np.array([0, 1, 0]), np.array([1, 2, 2]), np.array([1, 1, -0.6]))
+    assert not semidefinite.is_stress(3, false, np.array(roots))
+
+
+@pytest.mark.parametrize("entries", [1, 1000, 10**6])
+def test_components_are_joined_across_blocks(entries, monkeypatch):
+    monkeypatch.setattr(connectivity, "ENTRIES_PER_BLOCK", entries)
+    distances = datasets.sphere(150).distances
+    count, labels = connected_components(distances < 0.25)
+    assert 5 < count < 100
+    found = connectivity.finite_components(np.where(distances < 0.25, distances, inf))
+    expected = sorted(np.flatnonzero(labels == label).tolist() for label in range(count))
+    assert [part.tolist() for part in found] == expected
 
 
 def test_the_bound_of_a_square():
@@ -85,6 +101,7 @@ def test_the_pass_over_all_pairs_lists_each_rows_worst_pair():
     )
     strains = np.triu(np.where(distances < 1, 1 - ratios**2, 0), 1)
     rows = np.flatnonzero(strains.max(axis=1) >= 0.05)
+    assert len(rows) > 800
     assert set(rows * 900 + strains[rows].argmax(axis=1)) <= set(found.strained_pairs)
     assert (strains.flat[found.strained_pairs] >= 0.05).all()
     assert len(found.tight_floors) > 800
@@ -101,19 +118,6 @@ def test_krylov_scaling_matches_the_full_decomposition():
     distances = datasets.flat_torus(400).distances
     quick, full = classical_scaling(distances, 4), classical_scaling(distances)[:, :4]
     assert np.allclose(cdist(quick, quick), cdist(full, full), atol=1e-2)
-
-
-def test_overlapping_solves_restore_the_blas_threads():
-    def counts():
-        return [library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"]
-
-    before, first, second = counts(), one_blas_thread(), one_blas_thread()
-    first.__enter__()
-    second.__enter__()
-    first.__exit__(None, None, None)
-    assert 1 in counts()
-    second.__exit__(None, None, None)
-    assert counts() == before
 
 
 @pytest.mark.parametrize("reach", [0.5, 1e9, inf])

@@ -1,14 +1,17 @@
 """What `solve` promises for awkward matrices, early stopping and plugins."""
 
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from threading import Event
+
 import numpy as np
 import pytest
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tda_embed import BudgetError, InputError, PluginError, datasets
 from tda_embed.embedding import Program, Semidefinite, Solution, Stress, VarianceUnfolding, solve
-from tda_embed.input.bounds import least_chord
-from tda_embed.runtime.budget import Budget
 
 SPHERE = datasets.sphere(24).distances
 ROUTES = [("sdp", "lowrank"), ("sdp", "cvxpy"), ("mds", "lowrank"), ("mvu", "lowrank")]
@@ -102,14 +105,19 @@ def test_accepted_points_are_returned_as_offered(calls, dimension):
     result = solve(Program(matrix, 900, 0.5, gap=1e4, n_components=dimension, accept=accept))
     assert (result.stop_reason, len(offers), result.dual_weights) == ("accepted", calls, None)
     assert np.array_equal(result.points, offers[-1])
-    assert result.dimension == (dimension or result.dimension)
+    if dimension is None:
+        # A free dimension is neither cut to the sphere's three nor padded with empty axes.
+        assert np.linalg.matrix_rank(result.points[:60] - result.points[0]) > 3
+        assert np.ptp(result.points, axis=0).all()
+    else:
+        assert result.dimension == dimension
     assert cdist(result.points, result.points)[np.isinf(matrix)].min() >= 1e4
 
 
-def test_refused_offers_end_soon_and_close_to_the_targets():
+def test_refused_offers_end_soon_and_close_to_the_targets(chord):
     distances = datasets.projective_plane(150, "even").distances
-    targets, near = least_chord(distances, 0.5), (distances < 1) & (distances > 0)
-    floors = np.where(distances < 1, 0, least_chord(1.0, 0.5))
+    targets, near = chord(distances, 0.5), (distances < 1) & (distances > 0)
+    floors = np.where(distances < 1, 0, chord(1.0, 0.5))
     result = solve(Program(distances, 1, 0.5, targets=targets, floors=floors, accept=lambda _: False))
     assert result.stop_reason in ("not accepted", "converged")
     assert result.iterations < 700
@@ -118,7 +126,7 @@ def test_refused_offers_end_soon_and_close_to_the_targets():
 
 def test_refused_offers_with_a_tol_still_give_a_proof():
     result = solve(Program(SPHERE, 1.4, 0.5, tol=0.1, accept=lambda _: False))
-    assert result.distortion <= 1.1 * result.lower_bound
+    assert 0 < result.lower_bound <= result.distortion <= 1.1 * result.lower_bound
 
 
 def test_strict_unfolding_fails_on_a_circle_only():
@@ -166,6 +174,37 @@ def test_a_broken_plugin_is_named(function, message):
         solve(Program(SPHERE.copy(), 1.4, 0.5, n_components=3), Returning(function))
 
 
+@pytest.mark.parametrize("afterwards", [lambda: np.zeros((24, 2)), lambda: None, lambda: 1 / 0])
+def test_a_plugins_accepted_offer_stands_whatever_it_does_next(afterwards):
+    offers, answers = [], []
+
+    def accept(points):
+        offers.append(points)
+        return len(offers) == 2
+
+    def embed(program):
+        answers.extend(program.accept(scale * program.distances) for scale in (1, np.nan, 2, 3))
+        return afterwards()
+
+    result = solve(Program(apart(SPHERE, SPHERE), 1.4, 0.5, accept=accept), Returning(embed))
+    assert answers == [False, False, True, True]  # and the second component is never started
+    assert (result.stop_reason, len(offers)) == ("accepted", 2)
+    assert np.array_equal(result.points, offers[1])
+    assert np.allclose(cdist(result.points[:24], result.points[:24]), 2 * cdist(SPHERE, SPHERE))
+
+
+@pytest.mark.parametrize(("verdict", "reason"), [(True, "accepted"), (False, "finished")])
+def test_the_answer_of_a_plugin_that_makes_no_offer_is_offered(verdict, reason):
+    program = Program(SPHERE, 1.4, 0.5, accept=lambda _: verdict)
+    assert solve(program, Returning(lambda program: program.distances)).stop_reason == reason
+
+
+def test_a_plugin_that_fails_after_a_refusal_is_named():
+    plugin = Returning(lambda program: program.accept(program.distances) or 1 / 0)
+    with pytest.raises(PluginError, match="ZeroDivisionError"):
+        solve(Program(SPHERE, 1.4, 0.5, accept=lambda _: False), plugin)
+
+
 def test_a_plugin_is_measured_and_its_proof_checked():
     first, second = np.triu_indices(24, 1)
     false_proof = Stress(first, second, np.where(SPHERE[first, second] < 0.3, 1.0, -1.0))
@@ -177,5 +216,34 @@ def test_a_plugin_is_measured_and_its_proof_checked():
 
 @pytest.mark.parametrize(("embedder", "solver"), ROUTES)
 def test_the_budget_is_checked_first(embedder, solver):
-    with pytest.raises(BudgetError):
-        solve(Program(SPHERE, 1.4, 0.5, solver=solver, budget=Budget(1e4)), embedder)
+    program = Program(SPHERE, 1.4, 0.5, solver=solver)
+    with pytest.raises(BudgetError, match="Embedding 24 points"):
+        solve(replace(program, budget=replace(program.budget, limit=1e4)), embedder)
+
+
+def test_overlapping_solves_restore_the_blas_threads():
+    def counts():
+        return [library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"]
+
+    first_began, second_began, during = Event(), Event(), []
+
+    def first(program):
+        during.append(counts())
+        first_began.set()
+        assert second_began.wait(30)
+        return program.distances
+
+    def second(program):
+        second_began.set()
+        earlier.result(30)
+        return program.distances
+
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as pool:
+        before = counts()
+        if 2 not in before:
+            pytest.skip("BLAS cannot use two threads here")
+        earlier = pool.submit(solve, Program(SPHERE, 1.4, 0.5), Returning(first))
+        assert first_began.wait(30)
+        solve(Program(SPHERE, 1.4, 0.5), Returning(second))
+        assert during[0].count(1) > before.count(1)
+        assert counts() == before
