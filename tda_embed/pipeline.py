@@ -16,6 +16,7 @@ from tda_embed.engines import Engine, Filtration
 from tda_embed.engines.filtrations import choose_filtration, model_of
 from tda_embed.errors import InputError, NotCertifiedError
 from tda_embed.estimation.evidence import estimate
+from tda_embed.hypotheses import theorem_for, uncertainty_of
 from tda_embed.input import Columns, Data, Sample, admitted
 from tda_embed.options import Kind
 from tda_embed.presentation.html import certificate_card, write_report
@@ -23,7 +24,7 @@ from tda_embed.presentation.text import summary
 from tda_embed.proof import prove
 from tda_embed.runtime import registry
 from tda_embed.runtime.progress import showing
-from tda_embed.search.hypotheses import modelled_covering_radius, theorem_for, uncertainty_of
+from tda_embed.search.planning import modelled_covering_radius
 from tda_embed.search.route import Route
 
 Choice = TypeVar("Choice")
@@ -77,9 +78,9 @@ def certify(
     confidence: float = 0.99,
     max_degree: int = 2,
     field: int = 2,
-    filtration: str | Filtration | None = None,
-    embedder: str | Embedder | None = "sdp",
-    engine: str | Engine | None = None,
+    filtration: str | Filtration | type[Filtration] | None = None,
+    embedder: str | Embedder | type[Embedder] | None = "sdp",
+    engine: str | Engine | type[Engine] | None = None,
     radii: Literal["measured", "paper"] = "measured",
     epsilon: float | None = None,
     c2: float | None = None,

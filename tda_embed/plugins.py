@@ -22,12 +22,22 @@ from tda_embed.runtime.registry import Role, available, name_of
 
 __all__ = ["Embedder", "Engine", "FilteredComplex", "Filtration", "Graph", "Program", "available", "check"]
 
+Plugin = str | type | Embedder | Filtration | Engine
 
-def check(role: Role, plugin: Any) -> None:
-    """Run a plugin, given by name or as an object, on small awkward cases. Raises `PluginError` if it errs.
+
+def check(role: Role, plugin: Plugin) -> None:
+    """Run a plugin on small awkward cases. Raises `PluginError` if it errs.
 
     An embedder must give finite coordinates, the same each time. A filtration must give the diagrams of
     its model, and an engine those of the built-in engine, over Z/2 and Z/3.
+
+    Args:
+        role: "embedder", "filtration" or "engine".
+        plugin: Its name, its class or an object.
+
+    Example:
+        >>> import tda_embed as te
+        >>> te.plugins.check("filtration", "rips")
     """
     options.choice("role", role, get_args(Role))
     for case, (points, radius) in _cases().items():

@@ -13,9 +13,9 @@ from tda_embed.core.decision import UNBOUNDED
 from tda_embed.core.theorems import Theorem
 from tda_embed.engines import FilteredComplex, Persistence, build_complex
 from tda_embed.errors import BudgetError
+from tda_embed.hypotheses import is_convex
 from tda_embed.input import Sample
 from tda_embed.runtime import registry
-from tda_embed.search.hypotheses import is_convex
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.proposal import Proposal, propose
 from tda_embed.search.refutation import Witness
@@ -161,7 +161,7 @@ def _concluded(
                 status = Status.INCONCLUSIVE
                 reason = (
                     f"The filtration {second.filtration!r} with the engine {second.engine!r} gives "
-                    f"{theirs}, but the built-in ones give {betti}: leave the plugin out."
+                    f"{theirs}, but the built-in ones give {betti}: leave that choice out."
                 )
         if unbounded and betti[0] > max(1, sum(betti[1:])):  # fragments have no loops of their own
             status = Status.INCONCLUSIVE

@@ -97,6 +97,13 @@ def test_a_wrong_plugin_is_never_certified_and_fails_its_contract(role, plugin):
         te.plugins.check(role, plugin)
 
 
+def test_a_built_in_outside_engine_is_a_second_opinion_too(monkeypatch):
+    monkeypatch.setattr("tda_embed.engines.adapters.Ripser.diagrams", lambda *_: [[[0, np.inf]], [], []])
+    certificate = te.certify(**CIRCLE, embedder=None, engine="ripser")
+    assert (certificate.status, certificate.betti) == ("inconclusive", None)
+    assert "'ripser' gives (1, 0, 0)" in certificate.reason
+
+
 def plugin_with(**members):
     return type("Odd", (), members)()
 

@@ -141,8 +141,8 @@ def _with_infinities(entries: dict[str, Any]) -> dict[str, Any]:
     return {key: inf if value == "inf" else value for key, value in entries.items()}
 
 
-class _Entries(msgspec.Struct):
-    """What all hypotheses say of the entries. A file may leave none of it to a default."""
+class _Errors(msgspec.Struct):
+    """What all hypotheses say of the entries' errors. A file may leave none of it to a default."""
 
     kind: options.Kind
     noise: float
@@ -183,14 +183,12 @@ def _hypotheses(part: _Hypotheses) -> StatedHypotheses:
     """Entries that no theorem uses are kept as they are, such as `relative_rounding` of version 1."""
     if part.theorem is not None and part.theorem not in THEOREMS:
         raise ValueError(f"it rests on the theorem {part.theorem!r}, which this release does not have.")
-    msgspec.convert(part.hypotheses, _Entries)
+    msgspec.convert(part.hypotheses, _Errors)
     assumed = msgspec.convert(
         part.hypotheses, Uncertainty if part.theorem is None else THEOREMS[part.theorem]
     )
-    known = vars(stated(assumed))
-    return StatedHypotheses(
-        **known | {key: value for key, value in part.hypotheses.items() if key not in known}
-    )
+    others = {key: value for key, value in part.hypotheses.items() if key not in vars(assumed)}
+    return StatedHypotheses(**vars(stated(assumed)) | others)
 
 
 def _array(wanted: Any, value: Any) -> Any:

@@ -18,11 +18,11 @@ from tda_embed.engines import FilteredComplex, Persistence, field_name
 from tda_embed.engines.adapters import other_than
 from tda_embed.engines.graphs import euclidean_distances
 from tda_embed.errors import BudgetError, InputError
+from tda_embed.hypotheses import uncertainty_of
 from tda_embed.input import Columns, Data, Sample, admitted
 from tda_embed.options import Kind
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import showing
-from tda_embed.search.hypotheses import uncertainty_of
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.refutation.cheap import witness_without_solver
 

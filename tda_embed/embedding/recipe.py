@@ -1,7 +1,7 @@
 """`embed`: from data and options to a program, and on to its solution."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from tda_embed.embedding.program import EmbedderChoice, Program
 from tda_embed.embedding.result import Embedding
 from tda_embed.embedding.solving import require_memory, solve
 from tda_embed.errors import InputError
-from tda_embed.input import Columns, Kind, admitted
+from tda_embed.input import Columns, Data, Kind, admitted
 from tda_embed.options import positive, whole_number
 from tda_embed.runtime.progress import showing
 
@@ -19,7 +19,7 @@ BYTES_PER_COORDINATE = 24  # three float64 copies, while the components are put 
 
 
 def embed(
-    D: Any,
+    D: Data,
     epsilon: float | None = None,
     c2: float | None = None,
     n_components: int | Literal["smallest"] | None = None,

@@ -40,7 +40,7 @@ class Persistence:
     complex: FilteredComplex
     filtration: str
     field: int
-    chosen_engine: str | Engine | None = None
+    chosen_engine: str | Engine | type[Engine] | None = None
     read: str = ""
     known: Diagrams | None = None
 
@@ -139,11 +139,11 @@ def persistence(
     *,
     kind: Kind | None = None,
     columns: Columns | None = None,
-    filtration: str | Filtration | None = None,
+    filtration: str | Filtration | type[Filtration] | None = None,
     max_radius: float = inf,
     max_degree: int = 2,
     field: int = 2,
-    engine: str | Engine | None = None,
+    engine: str | Engine | type[Engine] | None = None,
     max_memory: float | str | None = None,
     progress: bool | None = None,
 ) -> Persistence:

@@ -36,7 +36,9 @@ class Rips:
         return FilteredComplex.of(graph, max_dimension, "rips")
 
 
-def choose_filtration(choice: str | Filtration | None, coordinates: bool) -> str | Filtration:
+def choose_filtration(
+    choice: str | Filtration | type[Filtration] | None, coordinates: bool
+) -> str | Filtration | type[Filtration]:
     """None means Čech on coordinates and Rips otherwise."""
     if choice is None:
         return "cech" if coordinates else "rips"
@@ -47,7 +49,7 @@ def choose_filtration(choice: str | Filtration | None, coordinates: bool) -> str
     return choice
 
 
-def model_of(choice: str | Filtration) -> Model:
+def model_of(choice: str | Filtration | type[Filtration]) -> Model:
     """The built-in filtration that the choice stands for."""
     model = getattr(registry.resolve("filtration", choice), "model", None)
     if model not in ("cech", "rips"):
@@ -57,7 +59,7 @@ def model_of(choice: str | Filtration) -> Model:
 
 
 def build_complex(
-    graph: Graph, max_dimension: int, filtration: str | Filtration | None = None
+    graph: Graph, max_dimension: int, filtration: str | Filtration | type[Filtration] | None = None
 ) -> FilteredComplex:
     """The complex of a filtration given by name or as an object."""
     choice = choose_filtration(filtration, graph.points is not None)

@@ -1,8 +1,9 @@
 """The barcode, the diagram and the Betti curves, with the radii and the bars that count."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from tda_embed.arrays import Booleans, Floats, largest_finite
 from tda_embed.certificate.result import Result
 from tda_embed.engines import Persistence
 from tda_embed.plots.style import GREY, axes, colour, legend_below
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _BARS_PER_DEGREE = 15
 
@@ -48,7 +52,7 @@ class _Scene:
     def edge(self) -> float:
         return 1.06 * max(self.end, *(radius for _, _, radii in self.marks for radius in radii), 0)
 
-    def mark(self, *line_drawers: Any) -> None:
+    def mark(self, *line_drawers: Callable[..., object]) -> None:
         """The first rung with the first drawer, and the second with the last."""
         for label, style, radii in self.marks:
             for place, draw in enumerate((line_drawers[0], line_drawers[-1])):
@@ -61,8 +65,19 @@ class _Scene:
                 )
 
 
-def barcode(result: Result | Persistence, ax: Any = None) -> Any:
-    """The longest bars of each degree. An arrow marks a bar that outlives the complex."""
+def barcode(result: Result | Persistence, ax: "Axes | None" = None) -> "Axes":
+    """The longest bars of each degree. An arrow marks a bar that outlives the complex.
+
+    Args:
+        result: What `certify` or `persistence` returned.
+        ax: The matplotlib axes to draw on. By default they are new. They are returned.
+
+    Example:
+        >>> import tda_embed as te
+        >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+        >>> te.plots.barcode(circle).get_title()
+        'Barcode'
+    """
     ax, scene, row, ticks = axes(ax), _Scene.of(result), 0, {}
     for degree, (bars, counted) in enumerate(zip(scene.diagrams, scene.counted, strict=True)):
         ends = np.minimum(bars[:, 1], scene.end)
@@ -96,8 +111,19 @@ def barcode(result: Result | Persistence, ax: Any = None) -> Any:
     return ax
 
 
-def diagram(result: Result | Persistence, ax: Any = None) -> Any:
-    """Births against deaths. The bars that count lie left of the first σ and above the second."""
+def diagram(result: Result | Persistence, ax: "Axes | None" = None) -> "Axes":
+    """Births against deaths. The bars that count lie left of the first σ and above the second.
+
+    Args:
+        result: What `certify` or `persistence` returned.
+        ax: The matplotlib axes to draw on. By default they are new. They are returned.
+
+    Example:
+        >>> import tda_embed as te
+        >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+        >>> te.plots.diagram(circle).get_xlabel()
+        'birth radius'
+    """
     ax, scene = axes(ax), _Scene.of(result)
     top = 1.02 * scene.edge
     ax.plot([0, scene.edge], [0, scene.edge], color=GREY, linewidth=0.6)
@@ -130,8 +156,19 @@ def diagram(result: Result | Persistence, ax: Any = None) -> Any:
     return ax
 
 
-def betti_curves(result: Result | Persistence, ax: Any = None) -> Any:
-    """How many bars of each degree are alive at each radius."""
+def betti_curves(result: Result | Persistence, ax: "Axes | None" = None) -> "Axes":
+    """How many bars of each degree are alive at each radius.
+
+    Args:
+        result: What `certify` or `persistence` returned.
+        ax: The matplotlib axes to draw on. By default they are new. They are returned.
+
+    Example:
+        >>> import tda_embed as te
+        >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+        >>> te.plots.betti_curves(circle).get_ylabel()
+        'bars alive'
+    """
     ax, scene, most = axes(ax), _Scene.of(result), 1
     for degree, bars in enumerate(scene.diagrams):
         radii = np.unique(np.append(bars[bars < scene.end], [0, scene.end]))

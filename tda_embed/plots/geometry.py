@@ -4,7 +4,7 @@ import warnings
 from dataclasses import dataclass
 from html import escape
 from math import inf, pi
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,10 @@ from tda_embed.certificate.result import Result
 from tda_embed.embedding import Embedding, Program, solve
 from tda_embed.errors import InputError
 from tda_embed.plots.style import GREY, axes, colour, legend_below
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from plotly.graph_objects import Figure
 
 _MOST_EDGES = 4000
 _MOST_PAIRS = 20_000
@@ -58,8 +62,20 @@ class _Cloud:
         return cls(_principal(points), names, edges, loops, angles)
 
 
-def embedding(result: Result | Embedding, ax: Any = None, *, angle: int | None = None) -> Any:
-    """A flat view of the landmarks, with the loops, or coloured by one circular coordinate."""
+def embedding(result: Result | Embedding, ax: "Axes | None" = None, *, angle: int | None = None) -> "Axes":
+    """A flat view of the landmarks, with the loops, or coloured by one circular coordinate.
+
+    Args:
+        result: What `certify` or `embed` returned.
+        ax: The matplotlib axes to draw on. By default they are new. They are returned.
+        angle: Colour the points by this circular coordinate, counting from 0.
+
+    Example:
+        >>> import tda_embed as te
+        >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+        >>> te.plots.embedding(circle, angle=0).get_title()
+        'Circular coordinate'
+    """
     from matplotlib.collections import LineCollection
 
     cloud = _Cloud.of(result, angle)
@@ -88,8 +104,19 @@ def embedding(result: Result | Embedding, ax: Any = None, *, angle: int | None =
     return ax
 
 
-def view(result: Result | Embedding, *, angle: int | None = None) -> Any:
-    """The same in three dimensions, as a plotly figure that turns under the mouse."""
+def view(result: Result | Embedding, *, angle: int | None = None) -> "Figure":
+    """The landmarks in three dimensions, as a plotly figure that turns under the mouse.
+
+    Args:
+        result: What `certify` or `embed` returned.
+        angle: Colour the points by this circular coordinate, counting from 0.
+
+    Example:
+        >>> import tda_embed as te
+        >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+        >>> [trace.name for trace in te.plots.view(circle).data]
+        ['edges', 'points', 'loop 0']
+    """
     from plotly.graph_objects import Figure
 
     cloud, figure = _Cloud.of(result, angle), Figure()
@@ -127,8 +154,19 @@ def view(result: Result | Embedding, *, angle: int | None = None) -> Any:
     )
 
 
-def distortion(result: Result | Embedding, ax: Any = None) -> Any:
-    """Embedded over given distance, against the given distance, with the bounds of program (5.3)."""
+def distortion(result: Result | Embedding, ax: "Axes | None" = None) -> "Axes":
+    """Embedded over given distance, against the given distance, with the bounds of program (5.3).
+
+    Args:
+        result: What `certify` or `embed` returned.
+        ax: The matplotlib axes to draw on. By default they are new. They are returned.
+
+    Example:
+        >>> import tda_embed as te
+        >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
+        >>> te.plots.distortion(circle).get_title()
+        'Distortion'
+    """
     found = result if isinstance(result, Embedding) else result.embedding
     if found is None:
         raise InputError("This certificate used the input's own distances, so nothing was distorted.")

@@ -1,6 +1,9 @@
 """What the figures share."""
 
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -11,7 +14,7 @@ def colour(index: int) -> str:
     return _COLOURS[index % len(_COLOURS)]
 
 
-def axes(ax: Any) -> Any:
+def axes(ax: "Axes | None") -> "Axes":
     if ax is None:
         from matplotlib import pyplot
 
@@ -20,7 +23,7 @@ def axes(ax: Any) -> Any:
     return ax
 
 
-def legend_below(ax: Any) -> None:
+def legend_below(ax: "Axes") -> None:
     if ax.get_legend_handles_labels()[0]:
         ax.legend(
             loc="upper center",

@@ -30,7 +30,16 @@ _METHOD: dict[Role, str] = {"embedder": "embed", "filtration": "build", "engine"
 
 
 def available(role: Role) -> list[str]:
-    """The names that `resolve` accepts. Nothing is imported."""
+    """The names of the built-in and the installed plugins. Nothing is imported.
+
+    Args:
+        role: "embedder", "filtration" or "engine".
+
+    Example:
+        >>> import tda_embed as te
+        >>> te.plugins.available("filtration")[:2]
+        ['cech', 'rips']
+    """
     return list(dict.fromkeys([*_BUILT_IN[role], *sorted(entry_points(group=f"tda_embed.{role}s").names)]))
 
 

@@ -1,7 +1,7 @@
 """How dense a sample must be, before there is one."""
 
 from dataclasses import dataclass
-from math import inf
+from math import inf, pi
 from typing import get_args
 
 import numpy as np
@@ -11,9 +11,9 @@ from tda_embed.core.theorems import Reach, Theorem
 from tda_embed.core.theorems.pairs import Pairs
 from tda_embed.core.theorems.sampling import SamplingModel
 from tda_embed.errors import InputError
-from tda_embed.figures import exactly, rounded_down
+from tda_embed.figures import exactly, rounded_down, rounded_up
 from tda_embed.options import Kind
-from tda_embed.search.rungs import Rule, largest_covering_radius, measured_rungs
+from tda_embed.search.rungs import Rule, largest_covering_radius, last_passing, measured_rungs
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def plan(
     Example:
         >>> import tda_embed as te
         >>> te.plan(reach=1, dimension=2, volume=12.57).samples  # for the unit sphere
-        NNN
+        158
     """
     model = SamplingModel(dimension, volume, confidence)
     theorem = Reach(
@@ -90,3 +90,14 @@ def sufficient_covering_radius(
     # The grid of entries stands for a continuum, so stay a few of its steps clear.
     delta = largest_covering_radius(theorem, every_pair, rule) - theorem.displacement - 3e-3 * theorem.scale
     return rounded_down(delta)
+
+
+def modelled_covering_radius(model: SamplingModel, reach: float, samples: int) -> float:
+    """The radius within which this many points cover, with the model's confidence. It may be infinite."""
+
+    def covers(radius: float) -> bool:
+        return model.samples_needed(reach, radius) <= samples
+
+    if not covers(pi * reach):
+        return inf
+    return rounded_up(last_passing(covers, pi * reach, reach * 1e-30, 1e-4))

@@ -13,10 +13,10 @@ from tda_embed.runtime.budget import Budget
 class Route:
     """The options of `certify`. `embedder` is None where the input's own distances or points serve."""
 
-    embedder: str | Embedder | None
-    filtration: str | Filtration
+    embedder: str | Embedder | type[Embedder] | None
+    filtration: str | Filtration | type[Filtration]
     model: Model
-    engine: str | Engine | None
+    engine: str | Engine | type[Engine] | None
     radii: Literal["measured", "paper"]
     max_degree: int
     epsilon: float | None

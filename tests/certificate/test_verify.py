@@ -12,18 +12,10 @@ import pytest
 import tda_embed as te
 from tda_embed import datasets
 
-SAMPLE = Path(__file__).with_name("version_1.json")
+SAMPLE = Path(__file__).with_name("saved") / "version_1.json"
 STEPS = np.abs(np.subtract.outer(np.arange(24), np.arange(24)))
 # A circle of length 24 in whole numbers, so that its hash is the same on every machine.
 POLYGON = np.minimum(STEPS, 24 - STEPS)
-
-
-def test_a_file_of_version_1_opens_whole_and_verifies(tmp_path):
-    saved = te.read_certificate(SAMPLE)
-    assert (saved.status, saved.betti, saved.hypotheses.reach) == ("certified", (1, 1, 0), 3.8)
-    assert te.verify(SAMPLE, POLYGON).ok
-    saved.save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(SAMPLE.read_text())
 
 
 @pytest.mark.parametrize(
@@ -38,6 +30,13 @@ def test_verification_uses_another_engine(options, tmp_path):
     assert (result.ok, result.betti, result.hypotheses.reach) == (True, certificate.betti, 0.5)
     assert result.engine != certificate.persistence.engine or not find_spec("gudhi")
     assert "reach ≥ 0.5" in str(result)
+
+
+def test_an_engine_that_disagrees_with_the_core_fails_the_verification(monkeypatch):
+    pytest.importorskip("gudhi")
+    monkeypatch.setattr("tda_embed.engines.adapters.Gudhi.diagrams", lambda *_: [[[0, np.inf]], [], []])
+    result = te.verify(SAMPLE, POLYGON)
+    assert (result.ok, "'gudhi' gives (1, 0, 0), and ours (1, 1, 0)" in result.reason) == (False, True)
 
 
 def test_verification_imports_no_solver():
@@ -72,8 +71,9 @@ def places(content, path=()):
             yield from places(content[key], (*path, key))
 
 
-def test_no_edit_makes_a_false_claim_verify_or_a_traceback(tmp_path):
-    original, outcomes = json.loads(SAMPLE.read_text()), []
+@pytest.mark.parametrize("name", ["version_1.json", "version_2.json"])
+def test_no_edit_makes_a_false_claim_verify_or_a_traceback(name, tmp_path):
+    original, outcomes = json.loads(SAMPLE.with_name(name).read_text()), []
     pinned = {"reach": 3.8, "covering_radius": 0.5, "noise": 0}
     for *parents, key in list(places(original))[1:]:
         for value in (
@@ -87,6 +87,7 @@ def test_no_edit_makes_a_false_claim_verify_or_a_traceback(tmp_path):
             0.3,
             1e-200,
             1e200,
+            1e308,
             10**400,
             float("nan"),
             "inf",
@@ -131,7 +132,7 @@ def test_a_consistent_forgery_fails_the_check(radius, betti, tmp_path):
         (b"\xff\xfe\x00", "not a usable"),
         (b"[" * 10**5, "not a usable"),
         (b"[1]", "format"),
-        (b'{"format": "tda_embed certificate", "version": 2}', "version is 2"),
+        (b'{"format": "tda_embed certificate", "version": 2}', "lacks the entry"),
         (b'{"format": "tda_embed certificate", "version": 1}', "lacks the entry"),
     ],
     ids=range(6),

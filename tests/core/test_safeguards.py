@@ -85,7 +85,7 @@ def without_the_last_inequality(patch):
 
 
 def without_slack(patch):
-    """Neither the bounds nor the radii move outwards. Either alone would absorb the error of the arithmetic."""
+    """Neither the bounds nor the radii move outwards. Either alone would absorb the arithmetic's error."""
     patch.setattr(bounds, "SLACK", 0)
 
 

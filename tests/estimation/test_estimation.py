@@ -61,11 +61,15 @@ def test_a_reach_that_no_feature_allows_is_not_read_as_a_point():
 
 
 @pytest.mark.parametrize("make", [datasets.sphere, datasets.flat_torus, datasets.projective_plane])
-@pytest.mark.parametrize("size", [15, 40, 70])
-def test_thin_evidence_is_never_a_wrong_answer(make, size):
-    for seed in range(4):
-        shape = make(size, random_state=seed)
-        assert te.certify(shape.distances).betti in (None, shape.betti)
+def test_thin_evidence_is_never_a_wrong_answer_and_more_settles_it(make):
+    def answers(size):
+        return [te.certify(make(size, random_state=seed).distances).betti for seed in range(4)]
+
+    truth = make(3).betti
+    assert answers(15) == [None] * 4
+    assert {*answers(40), *answers(70)} <= {None, truth}
+    assert set(ample := answers(200)) <= {None, truth}
+    assert ample.count(truth) >= 3
 
 
 def test_outliers_are_listed_by_name():

@@ -6,9 +6,9 @@ from math import inf
 from tda_embed.core import Verdict, decide
 from tda_embed.core.theorems import Theorem
 from tda_embed.errors import BudgetError
+from tda_embed.hypotheses import is_convex
 from tda_embed.input import Sample
 from tda_embed.runtime.budget import Budget
-from tda_embed.search.hypotheses import is_convex
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.margins import finer_claim
 
@@ -32,15 +32,16 @@ class Ranks:
 
 @dataclass(frozen=True)
 class Disagreement:
-    """Two passing checks with different ranks."""
+    """Two passing checks with different ranks. `scale` names the hypothesis that may be too high."""
 
     first: Ranks
     second: Ranks
+    scale: str
 
     def explain(self, sample: Sample) -> str:
         return (
             f"Two checks that both pass give {self.first} and {self.second}, "
-            "so the reach is set too high, or the covering radius or the noise too low."
+            f"so the {self.scale} is set too high, or the covering radius or the noise too low."
         )
 
 
@@ -51,9 +52,10 @@ def disagreement(verdict: Verdict, finer: Verdict | None) -> Disagreement | None
         if each.betti is not None:
             first, second = each.claim.rungs
             found.append(Ranks(each.betti, len(each.claim.landmarks), (first.sigma, second.sigma)))
-    if is_convex(verdict.claim.theorem):
+    if is_convex(theorem := verdict.claim.theorem):
         found.append(Ranks((1,) + (0,) * verdict.claim.max_degree, 1, (inf, inf)))
-    return next((Disagreement(found[0], other) for other in found if other.betti != found[0].betti), None)
+    others = [each for each in found if each.betti != found[0].betti]
+    return Disagreement(found[0], others[0], theorem.scale_name) if others else None
 
 
 def finer_verdict(

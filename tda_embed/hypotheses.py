@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
-from math import inf, pi
+from math import inf
 from typing import Any
 
 from tda_embed import options
 from tda_embed.core.bounds import Uncertainty
 from tda_embed.core.theorems import THEOREMS, Reach, Theorem
-from tda_embed.core.theorems.sampling import SamplingModel
 from tda_embed.errors import InputError
-from tda_embed.figures import rounded_up
 from tda_embed.input import Sample
-from tda_embed.search.rungs import last_passing
 
 
 def uncertainty_of(sample: Sample, noise: object, relative_noise: object) -> Uncertainty:
@@ -44,14 +41,3 @@ def theorem_for(uncertainty: Uncertainty, stated: Mapping[str, object]) -> Theor
 def is_convex(theorem: Theorem) -> bool:
     """A shape of infinite reach is convex, and so has the Betti numbers of a point whatever its sample."""
     return isinstance(theorem, Reach) and theorem.reach == inf
-
-
-def modelled_covering_radius(model: SamplingModel, reach: float, samples: int) -> float:
-    """The radius within which this many points cover, with the model's confidence. It may be infinite."""
-
-    def covers(radius: float) -> bool:
-        return model.samples_needed(reach, radius) <= samples
-
-    if not covers(pi * reach):
-        return inf
-    return rounded_up(last_passing(covers, pi * reach, reach * 1e-30, 1e-4))
