@@ -23,9 +23,10 @@ _in_force: "ContextVar[Budget | None]" = ContextVar("budget", default=None)
 
 @dataclass(frozen=True)
 class Budget:
-    """How many bytes the rest of a call may allocate, and how many additions a reduction may make.
+    """How many bytes the rest of a call may allocate, and how much it may do.
 
     Attributes:
+        effort: The most simplices that a complex may have, and the most additions in its reduction.
         held: The bytes that earlier steps still hold. With `limit` they make up the user's budget.
     """
 

@@ -45,6 +45,8 @@ def require_simplices(budget: Budget, sizes: Sequence[float], thinned: bool = Fa
     budget.require(_OVERHEAD * (needed + 80 * sum(sizes[:-1])), work, SMALLER_COMPLEX)
     if max(stored) >= 2**31:
         raise BudgetError(f"{work} is past the limit of 2³¹. {SMALLER_COMPLEX}.")
+    if sum(sizes) > budget.effort:
+        raise BudgetError(f"{work} takes too long to list. {SMALLER_COMPLEX}.")
 
 
 def layer_bytes(facets: Integers) -> int:
