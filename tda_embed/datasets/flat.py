@@ -178,7 +178,7 @@ def swiss_roll(size: int, sampling: Sampling = "random", random_state: int = 0) 
 
     Args:
         size: The number of points.
-        sampling: "random" for independent uniform points, or "even" for well-spread ones.
+        sampling: "random" for points uniform on the unrolled sheet, or "even" for well-spread ones.
         random_state: The seed of the random choices.
 
     Example:

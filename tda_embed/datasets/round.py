@@ -87,18 +87,22 @@ def sphere(size: int, sampling: Sampling = "random", random_state: int = 0, dime
 def projective_plane(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
     """Sample RP²: the directions of a rod whose two ends look alike.
 
-    Distances are angles between rods, at most π/2. The shape has reach 1/2, and fits in no three dimensions.
+    Distances are angles between rods, at most π/2. It has reach 1/2, and needs four dimensions or more.
 
     Args:
         size: The number of points.
-        sampling: "random" for independent uniform points, or "even" for well-spread ones.
+        sampling: "random" for independent uniform directions, or "even" for well-spread ones.
         random_state: The seed of the random choices.
 
     Example:
+        No two rods differ by more than a right angle.
+
         >>> import tda_embed as te
-        >>> plane = te.datasets.projective_plane(100)
-        >>> plane.reach, plane.betti
-        (0.5, (1, 1, 1))
+        >>> rods = te.datasets.projective_plane(100, "even")
+        >>> rods.betti
+        (1, 1, 1)
+        >>> round(float(rods.distances.max()), 2)
+        1.57
     """
     return projective_space(size, sampling, random_state, dimension=2)
 

@@ -80,14 +80,18 @@ class ClassicalScaling:
         """A row of coordinates for each point, the widest axis first.
 
         Args:
-            program: One component without repeated points, as `solve` passes it.
+            program: Only its distances, `n_components` and memory budget are read.
 
         Example:
+            The sides of a right triangle give the triangle back.
+
             >>> import tda_embed as te
+            >>> import numpy as np
             >>> from tda_embed.embedding import ClassicalScaling, Program
-            >>> D = te.datasets.circle(12, "even").distances
-            >>> ClassicalScaling().embed(Program(D, epsilon=1.0, c2=0.5, n_components=2)).shape
-            (12, 2)
+            >>> sides = np.array([[0.0, 3, 4], [3, 0, 5], [4, 5, 0]])
+            >>> a, b, c = ClassicalScaling().embed(Program(sides, epsilon=1.0, c2=0.5))
+            >>> bool(abs((b - a) @ (c - a)) < 1e-9)
+            True
         """
         size, dimension, budget = program.size, program.n_components, program.budget
         if dimension is None:
@@ -124,13 +128,13 @@ class VarianceUnfolding:
         """A row of coordinates for each point, the widest axis first.
 
         Args:
-            program: One component without repeated points, as `solve` passes it.
+            program: Its near pairs may not stretch. Its floors and targets are ignored.
 
         Example:
             >>> import tda_embed as te
             >>> from tda_embed.embedding import Program, VarianceUnfolding
-            >>> D = te.datasets.circle(12, "even").distances
-            >>> VarianceUnfolding().embed(Program(D, epsilon=1.0, c2=0.5, n_components=2)).shape
+            >>> ring = Program(te.datasets.circle(12, "even").distances, 1.0, 0.5, n_components=2)
+            >>> VarianceUnfolding().embed(ring).shape
             (12, 2)
         """
         return unfold(program, self.strict)[:, : program.n_components]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 from tda_embed import BudgetError, InputError, PluginError, datasets
 from tda_embed.embedding import Program, Semidefinite, Solution, Stress, VarianceUnfolding, solve
@@ -238,12 +238,12 @@ def test_overlapping_solves_restore_the_blas_threads():
         earlier.result(30)
         return program.distances
 
-    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as pool:
-        before = counts()
-        if 2 not in before:
-            pytest.skip("BLAS cannot use two threads here")
+    before = counts()
+    if max(before, default=1) == 1:
+        pytest.skip("BLAS has one thread already")
+    with ThreadPoolExecutor(1) as pool:
         earlier = pool.submit(solve, Program(SPHERE, 1.4, 0.5), Returning(first))
         assert first_began.wait(30)
         solve(Program(SPHERE, 1.4, 0.5), Returning(second))
-        assert during[0].count(1) > before.count(1)
-        assert counts() == before
+    assert during[0].count(1) > before.count(1)
+    assert counts() == before

@@ -12,7 +12,7 @@ import numpy as np
 from tda_embed.arrays import Floats, Integers
 from tda_embed.runtime.compiled import kernel
 
-# A denser graph is sampled down to about twice this many edges for each vertex. More would make the factor
+# A denser graph is sampled down to at most about this many edges for each vertex. More would make the factor
 # closer to the Laplacian, and every L-BFGS step dearer.
 EDGES_PER_VERTEX = 16
 RANDOM_DRAWS = 4099  # used in a cycle, as they are drawn before the factor's size is known

@@ -21,6 +21,9 @@ SHORT_SHARE, SHORT_RATIO = 0.75, 0.9
 WORST_STRETCH = 3.0  # a pair stretched further is taken for a near-duplicate that noise has parted
 NARROW_AXIS_HANDICAP = 0.01  # just enough that a narrow axis loses a tie against a wide one
 FLAT_MISFIT = 0.1  # a misfit well under this share of the widest axis's variance is noise, not curvature
+# In units of the misfit: the variance that an axis may lose, and the least that it needs to be protected.
+# Higher values suppress more oscillation, and let noise shrink more of a true axis.
+REMOVABLE_VARIANCE, PROTECTED_VARIANCE = 2, 0.5
 MISFIT_ROWS = 32  # a mean over these rows is close enough, and spares a pass over the matrix
 LEAST_VARIANCE = 1e-300  # in place of a zero that would be divided by
 
@@ -35,8 +38,8 @@ def fitted_axes(program: Program) -> tuple[Floats, Floats]:
     # An axis that stands clear of the misfit shrinks only as far as that explains. A few noisy near pairs
     # would otherwise squeeze a flat shape.
     misfit = _misfit(program.distances, axes)
-    removable = 2 * misfit * min(1, misfit / (FLAT_MISFIT * variances[0]))
-    least = np.where(variances > max(removable, misfit / 2), 1 - removable / variances, 0)
+    removable = REMOVABLE_VARIANCE * misfit * min(1, misfit / (FLAT_MISFIT * variances[0]))
+    least = np.where(variances > max(removable, PROTECTED_VARIANCE * misfit), 1 - removable / variances, 0)
     return axes, np.sqrt(bounded_least_squares(shares.T @ shares, right, least))
 
 
