@@ -23,6 +23,9 @@ from tda_embed.search.refutation.cheap import on_finer_landmarks
 from tda_embed.search.refutation.ranks import disagreement
 from tda_embed.search.route import Route
 
+# For the diagrams of one certificate, listing this many simplices is quicker than importing a library.
+_FEW_SIMPLICES = 1e6
+
 
 class Margins(SimpleNamespace):
     """The claim also holds with the smaller `reach`, or else with the larger `covering_radius`.
@@ -88,6 +91,14 @@ class Proof:
         diagrams = [each.diagrams for each in (self.verdict, self.finer) if each and each.diagrams]
         graphs = sum(FilteredComplex(each.filtration).nbytes for each in diagrams)
         return graphs + (0 if embedding is None else embedding.distances.nbytes)
+
+    @property
+    def engine(self) -> str:
+        """The one that the user chose for a second opinion, or else the one that the core used."""
+        if self.route.engine is not None:
+            return registry.name_of("engine", self.route.engine)
+        diagrams = self.verdict.diagrams
+        return "ripser" if diagrams and diagrams.needs_ripser(self.claim.field) else "native"
 
     def over(self, field: int) -> "Proof":
         return _concluded(
@@ -194,6 +205,8 @@ def _own_persistence(
     """A Rips verdict has only the bars at its two radii, so its whole diagrams wait until they are wanted."""
     engine = route.engine if registry.built_in_name("engine", route.engine) else None
     known = verdict.diagrams if filtered.rule == "cech" else None
+    if engine is None and filtered.rule == "rips" and sum(filtered.estimated_sizes) < _FEW_SIMPLICES:
+        engine = "native"
     return Persistence(filtered, filtered.rule, verdict.claim.field, engine, sample.description, known)
 
 

@@ -1,7 +1,7 @@
 """What the ring, loops, angles and the rest cost beside the certificate, and angles beside DREiMac."""
 
 import warnings
-from dataclasses import replace
+from copy import deepcopy
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import tda_embed as te
-from benchmarks.harness import measure, table
+from benchmarks.harness import Timing, measure, table
 from benchmarks.suites.certificates import SHAPES
 from tda_embed import datasets
 from tda_embed.arrays import Floats
@@ -27,8 +27,11 @@ FEATURES = {
 }
 
 
-def _afresh(feature: Any, certificate: te.Certificate) -> Any:
-    return feature(replace(certificate))  # a copy has no classes worked out yet
+def _afresh(feature: Any, certificate: te.Certificate) -> Timing:
+    """Each run has its own copy, since a certificate remembers its ranks over each field."""
+    shared = {id(certificate.sample): certificate.sample}
+    copies = [deepcopy(certificate, dict(shared)) for _ in range(3)]
+    return measure(lambda: feature(copies.pop()), repeats=len(copies))
 
 
 def _dreimac(distances: Floats, landmarks: int, classes: int) -> Floats:
@@ -51,7 +54,7 @@ def run(large: bool, seed: int) -> None:
             made = measure(
                 partial(te.certify, shape.distances, reach=shape.reach, covering_radius=shape.covering_radius)
             )
-            times = [measure(partial(_afresh, feature, made.result)).seconds for feature in FEATURES.values()]
+            times = [_afresh(feature, made.result).seconds for feature in FEATURES.values()]
             row(f"{name}, {size}", made.seconds, *(round(seconds / made.seconds, 2) for seconds in times))
     if not find_spec("dreimac"):
         return
@@ -61,7 +64,7 @@ def run(large: bool, seed: int) -> None:
     for size in (400, 1600, 6400):
         shape = datasets.flat_torus(size, "even" if size < 5000 else "random", seed)
         made = measure(partial(te.certify, shape.distances, reach=1, covering_radius=shape.covering_radius))
-        count, ours = len(made.result.landmarks), measure(partial(_afresh, FEATURES["Angles"], made.result))
+        count, ours = len(made.result.landmarks), _afresh(FEATURES["Angles"], made.result)
         theirs = measure(partial(_dreimac, shape.distances, count, 2), patience=30)
         scores = (_correlation(each.result, shape.parameters) for each in (ours, theirs))
         times = (ours.seconds, ours.seconds + made.seconds, theirs.seconds)

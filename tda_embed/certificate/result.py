@@ -29,7 +29,6 @@ from tda_embed.estimation.evidence import Estimation
 from tda_embed.estimation.result import Candidate, Estimate
 from tda_embed.input import Sample
 from tda_embed.proof import Margins, Proof
-from tda_embed.runtime import registry
 from tda_embed.search.paper import Constants
 from tda_embed.search.refutation import Witness
 
@@ -316,7 +315,7 @@ class Result:
             >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
             >>> circle.save("circle.json")
         """
-        chosen_engine = self._proof.route.engine if self._proof else None
+        engine = self._proof.engine if self._proof else "native"
         SavedCertificate(
             status=self.status,
             betti=self.betti,
@@ -329,7 +328,7 @@ class Result:
             columns=getattr(self.sample, "columns", None),
             sha256=fingerprint(self.sample, self.landmarks),
             filtration="cech" if self.complex.rule == "cech" else "rips",
-            engine=registry.name_of("engine", chosen_engine or "native") if self.betti else "none",
+            engine=engine if self.betti else "none",
             rungs=self.rungs,
             landmarks=self.landmarks,
             coordinates=self._proof.claim.coordinates if self._proof else None,

@@ -12,7 +12,7 @@ from tda_embed import options
 from tda_embed.arrays import Integers
 from tda_embed.components import components
 from tda_embed.core.ranks.pairing import Pairing, pairings
-from tda_embed.core.ranks.reduction import SparseColumns, reduce
+from tda_embed.core.ranks.reduction import reduce
 from tda_embed.engines import FilteredComplex
 from tda_embed.engines.graphs import as_sparse
 
@@ -88,14 +88,14 @@ class Classes:
 
     def _closed_up(self, degree: int, creators: Integers) -> list[Terms]:
         layer, below = self.complex.layer(degree), self.complex.layer(degree - 1)
-        killers = np.flatnonzero(self._pairing(degree - 1).killing() & (layer.radii <= self.first_radius))
+        killers = self._pairing(degree - 1).killers
+        killers = np.sort(killers[killers >= 0])
+        killers = killers[layer.radii[killers] <= self.first_radius]
         columns = np.concatenate([killers[np.argsort(layer.radii[killers], kind="stable")], creators])
         # The rows are numbered backwards, so that a pivot is the facet that enters last.
         rows = (len(below) - 1 - layer.facets[columns]).astype(np.int32).ravel()
         signs = np.tile(np.int32(-1) ** np.arange(degree + 1, dtype=np.int32), len(columns))
-        boundaries = SparseColumns(
-            np.arange(len(columns) + 1) * (degree + 1), rows, signs, -below.radii[::-1]
-        )
+        boundaries = (np.arange(len(columns) + 1) * (degree + 1), rows, signs, -below.radii[::-1])
         reduction = reduce(boundaries, np.arange(len(columns)), self.field, self.complex.graph.budget)
         terms = map(reduction.combination, range(len(killers), len(columns)))
         return [(columns[used], coefficients) for used, coefficients in terms]

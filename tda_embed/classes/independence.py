@@ -5,7 +5,7 @@ from math import inf
 import numpy as np
 
 from tda_embed.arrays import Integers
-from tda_embed.core.ranks.reduction import LARGEST_COEFFICIENT, SparseColumns, reduce
+from tda_embed.core.ranks.reduction import LARGEST_COEFFICIENT, reduce
 from tda_embed.runtime.budget import Budget
 
 
@@ -17,5 +17,5 @@ def independent_rows(vectors: Integers, field: int) -> Integers:
     too_large = np.abs(vectors).max(initial=0) > LARGEST_COEFFICIENT
     values = vectors[row, column].astype(object if too_large else np.int32)
     starts = np.searchsorted(row, np.arange(count + 1))
-    matrix = SparseColumns(starts, column.astype(np.int32), values, np.zeros(width))
+    matrix = (starts, column.astype(np.int32), values, np.zeros(width))
     return np.flatnonzero(reduce(matrix, np.arange(count), field, Budget(inf)).pivots >= 0)

@@ -11,8 +11,8 @@ from tda_embed.core.claim import Claim
 from tda_embed.core.entries import Entries, farthest_entry
 from tda_embed.core.ranks.cliques import CechFiltration, RipsFiltration
 from tda_embed.core.ranks.collapse import collapsed
+from tda_embed.core.ranks.diagrams import Diagrams, surviving_ranks
 from tda_embed.core.ranks.graph import Graph
-from tda_embed.core.ranks.pairing import Diagrams
 from tda_embed.core.theorems import THEOREMS
 from tda_embed.core.theorems.pairs import Pairs
 from tda_embed.core.theorems.theorem import GREATEST_LENGTH, LEAST_LENGTH
@@ -51,13 +51,10 @@ class Verdict:
 
     def over(self, field: int) -> "Verdict":
         """The verdict over any field. Only the ranks depend on it."""
-        field, (first, second) = options.characteristic(field), self.claim.rungs
-        return replace(
-            self,
-            claim=replace(self.claim, field=field),
-            betti=None if self.diagrams is None else self.diagrams.ranks(first.sigma, second.sigma, field),
-            variants=tuple(variant.over(field) for variant in self.variants),
-        )
+        field, radii = options.characteristic(field), [rung.sigma for rung in self.claim.rungs]
+        betti = surviving_ranks(self.diagrams.over(field), *radii) if self.diagrams else None
+        variants = tuple(variant.over(field) for variant in self.variants)
+        return replace(self, claim=replace(self.claim, field=field), betti=betti, variants=variants)
 
 
 def decide(sample: Entries, claim: Claim, budget: Budget | None = None) -> Verdict:

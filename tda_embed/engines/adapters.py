@@ -1,31 +1,28 @@
 """The protocol for persistence engines, and the built-in ones. Each converts its library's units to radii."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
-from math import comb
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
 from tda_embed.arrays import Floats
+from tda_embed.core.ranks.diagrams import by_reduction, by_ripser, ripser_obstacle
 from tda_embed.core.ranks.graph import Graph
-from tda_embed.core.ranks.pairing import Diagrams
 from tda_embed.engines.filtered import TREE_BYTES, FilteredComplex
 from tda_embed.engines.graphs import as_sparse, before_coning
 from tda_embed.errors import InputError
-from tda_embed.runtime.forecast import SMALLER_COMPLEX
-from tda_embed.runtime.processes import WORKER_BYTES, in_worker
+from tda_embed.runtime import libraries
+from tda_embed.runtime.forecast import SMALLER_COMPLEX, described, implicit_bytes
 
-Result = TypeVar("Result")
-
-# Up to here listing every simplex is quicker than a library that does without.
-_FEW_SIMPLICES = 3000
-# A library call that may last longer than this runs in a worker, so that Ctrl-C can stop it.
-_LONG_SECONDS = 1.5
-# Bytes per edge for the collapse, per stored simplex, and per top simplex in the worst case seen: a circle.
-_COLLAPSE_BYTES, _STORED_BYTES, _FILL_BYTES = 150, 170, 10
+# With fewer simplices, listing them all is quicker than collapsing edges first.
+_TOO_FEW_TO_COLLAPSE = 3000
+# With fewer, a library would gain under a millisecond, and importing it takes most of a second.
+_TOO_FEW_FOR_A_LIBRARY = 20_000
+_COLLAPSE_BYTES = 150  # per edge
+# With more triangles to collapse, or more simplices in its tree, GUDHI takes seconds.
+_LONG_COLLAPSE, _LONG_TREE = 1e7, 1.5e6
 
 
 class Engine(Protocol):
@@ -41,22 +38,18 @@ class Native:
         return None
 
     def diagrams(self, filtered: FilteredComplex, field: int) -> list[Floats]:
-        return Diagrams(filtered.filtration).over(field)
+        return by_reduction(filtered.filtration, field)
 
 
 class Ripser:
     """ripser.py: Rips only, primes up to 251."""
 
     def obstacle(self, filtered: FilteredComplex, field: int) -> str | None:
-        if filtered.rule != "rips" or not 0 < field <= 251:
-            return "it computes Rips persistence over primes up to 251"
-        if comb(filtered.graph.size, min(filtered.max_dimension + 1, filtered.graph.size // 2)) >= 2**55:
-            return "its simplex indices would overflow"
-        return None
+        return ripser_obstacle(filtered.filtration, field)
 
     def diagrams(self, filtered: FilteredComplex, field: int) -> list[Floats]:
         _refuse("ripser", self.obstacle(filtered, field))
-        return _run_implicit("ripser", _run_ripser, filtered, field)
+        return by_ripser(filtered.filtration, field)
 
 
 class Gudhi:
@@ -69,31 +62,29 @@ class Gudhi:
 
     def diagrams(self, filtered: FilteredComplex, field: int) -> list[Floats]:
         _refuse("gudhi", self.obstacle(filtered, field))
+        sizes, budget = filtered.estimated_sizes, filtered.graph.budget
         # Past ripser's limits, GUDHI's Rips class would fill a simplex tree outside our budget.
         if Ripser().obstacle(filtered, 2) is None:
-            return _run_implicit("GUDHI", _run_gudhi_rips, filtered, field)
-        size = sum(filtered.estimated_sizes)
-        return _run(
-            "GUDHI", partial(_run_gudhi_tree, filtered, field), filtered, TREE_BYTES * size, size > 1.5e6
-        )
+            return libraries.run_implicit("GUDHI", partial(_run_gudhi_rips, filtered, field), sizes, budget)
+        call, size = partial(_run_gudhi_tree, filtered, field), sum(sizes)
+        return libraries.run("GUDHI", call, sizes, budget, TREE_BYTES * size, size > _LONG_TREE)
 
 
 def quickest(filtered: FilteredComplex, field: int) -> tuple[str, FilteredComplex]:
     """The best built-in engine, and a complex with the same diagrams for it to work on."""
-    if (
-        filtered.rule != "rips"
-        or filtered.max_dimension < 2
-        or sum(filtered.estimated_sizes) < _FEW_SIMPLICES
-    ):
+    top = filtered.max_dimension
+    if filtered.rule != "rips" or top < 2 or sum(filtered.estimated_sizes) < _TOO_FEW_TO_COLLAPSE:
         return "native", filtered
     if (graph := before_coning(filtered.graph)) is not filtered.graph:
-        filtered = FilteredComplex.of(graph, filtered.max_dimension, "rips")
-    if filtered.max_dimension > 2 and find_spec("gudhi"):
-        _require(filtered, _stored_bytes(filtered))  # a collapse may remove nothing, and take long to show it
-        needed, long = _COLLAPSE_BYTES * len(filtered.graph.edges), filtered.estimated_sizes[2] > 1e7
-        graph = _run("GUDHI's edge collapse", partial(_collapse, filtered.graph), filtered, needed, long)
-        filtered = FilteredComplex.of(graph, filtered.max_dimension, "rips")
-    if sum(filtered.estimated_sizes) < _FEW_SIMPLICES or Ripser().obstacle(filtered, 2):
+        filtered = FilteredComplex.of(graph, top, "rips")
+    if top > 2 and find_spec("gudhi"):
+        sizes, budget = filtered.estimated_sizes, graph.budget
+        # A collapse may remove nothing, and take long to show it.
+        budget.require(implicit_bytes(sizes), described(sizes), SMALLER_COMPLEX)
+        call, needed = partial(_collapse, graph), _COLLAPSE_BYTES * len(graph.edges)
+        graph = libraries.run("GUDHI's edge collapse", call, sizes, budget, needed, sizes[2] > _LONG_COLLAPSE)
+        filtered = FilteredComplex.of(graph, top, "rips")
+    if sum(filtered.estimated_sizes) < _TOO_FEW_FOR_A_LIBRARY or Ripser().obstacle(filtered, 2):
         return "native", filtered
     return other_than("native", filtered, field), filtered
 
@@ -110,43 +101,6 @@ def _refuse(name: str, obstacle: str | None) -> None:
         raise InputError(f"The engine {name!r} cannot do this: {obstacle}. Use engine='native'.")
 
 
-def _stored_bytes(filtered: FilteredComplex) -> float:
-    """These engines store no simplices of the top dimension."""
-    return _STORED_BYTES * sum(filtered.estimated_sizes[:2]) + 110 * sum(filtered.estimated_sizes[2:-1])
-
-
-def _require(filtered: FilteredComplex, needed: float) -> None:
-    work = f"A complex of about {sum(filtered.estimated_sizes):.2g} simplices"
-    filtered.graph.budget.require(needed, work, SMALLER_COMPLEX)
-
-
-def _run_implicit(
-    library: str, run: Callable[[FilteredComplex, int], list[Floats]], filtered: FilteredComplex, field: int
-) -> list[Floats]:
-    sizes = filtered.estimated_sizes
-    long = 5e-7 * sizes[-2] + 2e-9 * sizes[-1] > _LONG_SECONDS
-    call, fill = partial(run, filtered, field), _FILL_BYTES * sizes[-1]
-    return _run(library, call, filtered, _stored_bytes(filtered), long, fill)
-
-
-def _run(
-    library: str,
-    call: Callable[[], Result],
-    filtered: FilteredComplex,
-    needed: float,
-    long: bool,
-    fill: float = 0,
-) -> Result:
-    """In a worker if it will be `long`, or if its reduction could `fill` in past the budget."""
-    _require(filtered, needed)
-    budget = filtered.graph.budget.less(3 * filtered.nbytes)  # the graph, and its copies on the way
-    has_room = WORKER_BYTES + needed <= budget.limit
-    if needed + fill <= filtered.graph.budget.limit and not (long and has_room):
-        return call()
-    _require(filtered, min(needed + fill, WORKER_BYTES + needed + 3 * filtered.nbytes))
-    return in_worker(f"Running {library}", budget, SMALLER_COMPLEX, call)
-
-
 def _collapse(graph: Graph) -> Graph:
     from gudhi.flag_filtration.edge_collapse import reduce_graph
 
@@ -154,22 +108,6 @@ def _collapse(graph: Graph) -> Graph:
     edges = np.sort(np.column_stack([kept.row, kept.col]), axis=1).astype(np.int32)
     order = np.lexsort(edges.T[::-1])
     return replace(graph, edges=edges[order], lengths=kept.data[order])
-
-
-def _run_ripser(filtered: FilteredComplex, field: int) -> list[Floats]:
-    from ripser import ripser
-
-    # ripser rounds to float32, so it gets consecutive float32 numbers in place of the lengths.
-    lengths, ranks = np.unique(np.append(filtered.graph.lengths, 0), return_inverse=True)
-    codes = (
-        np.append(0, np.arange(1, len(lengths)) + np.float32(1).view(np.int32))
-        .astype(np.int32)
-        .view(np.float32)
-    )
-    matrix = as_sparse(filtered.graph, codes[ranks[:-1]])
-    found = ripser(matrix, maxdim=filtered.max_dimension - 1, coeff=field, distance_matrix=True)["dgms"]
-    radii = np.append(lengths / 2, np.inf)
-    return [radii[np.searchsorted(codes, diagram.astype(np.float32))] for diagram in found]
 
 
 def _run_gudhi_rips(filtered: FilteredComplex, field: int) -> list[Floats]:

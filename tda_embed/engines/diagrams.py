@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from tda_embed import cards, options
 from tda_embed.arrays import Floats, read_only
-from tda_embed.core.ranks.pairing import Diagrams, surviving_ranks
+from tda_embed.core.ranks.diagrams import Diagrams, surviving_ranks
 from tda_embed.engines.adapters import Engine, quickest
 from tda_embed.engines.filtered import FilteredComplex
 from tda_embed.engines.filtrations import Filtration, build_complex, choose_filtration

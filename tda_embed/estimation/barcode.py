@@ -8,8 +8,9 @@ import numpy as np
 
 from tda_embed.arrays import Floats, Integers
 from tda_embed.core.ranks.collapse import collapsed
+from tda_embed.core.ranks.diagrams import surviving_ranks
 from tda_embed.core.ranks.graph import Graph
-from tda_embed.core.ranks.pairing import pairings, surviving_ranks
+from tda_embed.core.ranks.pairing import pairings
 from tda_embed.engines import FilteredComplex
 from tda_embed.errors import BudgetError
 from tda_embed.estimation.spacing import SpacedLandmarks

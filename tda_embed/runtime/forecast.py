@@ -1,10 +1,11 @@
 """How much memory landmarks, graphs and complexes will take. An error here costs memory, never truth."""
 
 from collections.abc import Sequence
+from math import inf
 
 import numpy as np
 
-from tda_embed.arrays import Floats, Integers
+from tda_embed.arrays import Booleans, Floats, Integers
 from tda_embed.errors import BudgetError
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.compiled import kernel
@@ -15,9 +16,12 @@ SMALLER_COMPLEX = "Lower max_degree, the radius or the number of landmarks"
 _BYTES_PER_ENTRY = 100  # the check holds a dozen numbers for every two landmarks
 _BYTES_PER_EDGE = 100
 _THINNED_SHARE = 0.15  # of the top simplices, that a thinned reduction stores
+_LARGE_TOP = 2e6  # with more top simplices, a second pass over them is better than storing them
+_MOST_STORED = 5e6  # with more simplices, ripser is quicker than storing them, its import included
 _OVERHEAD = 1.2  # batches under way, and what the allocator keeps of them
 _SHARE_UNDER_WAY = 0.05  # of the budget, for batches that are listed and not yet stored
 _BATCH_SIZES = (2_000, 150_000)
+_TRIAL_CLIQUES = 40_000
 _PROBES = (150, 1000)  # fewest and most: on a small graph they are much of the work
 
 
@@ -38,15 +42,36 @@ def require_edges(budget: Budget, count: float) -> None:
 
 def require_simplices(budget: Budget, sizes: Sequence[float], thinned: bool = False) -> None:
     """For storing and reducing this many simplices of each dimension."""
-    # Per simplex: its facets, their transposed copy, and the arrays of the reduction.
     stored = [*sizes[:-1], (_THINNED_SHARE if thinned else 1) * sizes[-1]]
-    needed = sum(size * (12 * (dimension + 1) + 24) for dimension, size in enumerate(stored))
-    work = f"A complex of about {sum(sizes):.2g} simplices"
-    budget.require(_OVERHEAD * (needed + 80 * sum(sizes[:-1])), work, SMALLER_COMPLEX)
+    budget.require(_reduction_bytes(stored), described(sizes), SMALLER_COMPLEX)
     if max(stored) >= 2**31:
-        raise BudgetError(f"{work} is past the limit of 2³¹. {SMALLER_COMPLEX}.")
+        raise BudgetError(f"{described(sizes)} is past the limit of 2³¹. {SMALLER_COMPLEX}.")
     if sum(sizes) > budget.effort:
-        raise BudgetError(f"{work} takes too long to list. {SMALLER_COMPLEX}.")
+        raise BudgetError(f"{described(sizes)} takes too long to list. {SMALLER_COMPLEX}.")
+
+
+def described(sizes: Sequence[float]) -> str:
+    return f"A complex of about {sum(sizes):.2g} simplices"
+
+
+def is_worth_thinning(sizes: Sequence[float]) -> bool:
+    return len(sizes) > 2 and sizes[-1] > _LARGE_TOP
+
+
+def is_too_large_to_store(budget: Budget, sizes: Sequence[float]) -> bool:
+    """Never where the effort is limited, since a library would not heed that limit."""
+    return budget.effort == inf and (sum(sizes) > _MOST_STORED or _reduction_bytes(sizes) > budget.limit)
+
+
+def implicit_bytes(sizes: Sequence[float]) -> float:
+    """For Ripser's algorithm: its copies of the graph, and the simplices below the top dimension."""
+    return 170 * sum(sizes[:2]) + 110 * sum(sizes[2:-1])
+
+
+def _reduction_bytes(sizes: Sequence[float]) -> float:
+    """Per simplex: its facets, their transposed copy, and the arrays of the reduction."""
+    stored = sum(size * (12 * (dimension + 1) + 24) for dimension, size in enumerate(sizes))
+    return _OVERHEAD * (stored + 80 * sum(sizes[:-1]))
 
 
 def layer_bytes(facets: Integers) -> int:
@@ -74,6 +99,16 @@ def estimated_cliques(starts: Integers, edges: Integers, max_dimension: int) -> 
     )
     larger = len(edges) * _probe_cliques(starts, edges, chances)
     return [len(starts) - 1, len(edges), *larger[: max_dimension - 1].tolist()]
+
+
+def trial_vertices(cliques: Sequence[float]) -> Booleans | None:
+    """A random part of the vertices whose cliques are quick to list. None if all of them are."""
+    if sum(cliques[2:]) < 50 * _TRIAL_CLIQUES:
+        return None
+    chances = (
+        (_TRIAL_CLIQUES / count) ** (1 / (k + 1)) for k, count in enumerate(cliques) if k > 1 and count
+    )
+    return np.asarray(np.random.default_rng(0).random(int(cliques[0])) < min(chances))
 
 
 @kernel()

@@ -10,7 +10,6 @@ from tda_embed.arrays import Floats, Integers, largest_finite
 from tda_embed.core.ranks.graph import Graph
 from tda_embed.core.theorems import Reach, Theorem
 from tda_embed.core.theorems.pairs import Pairs
-from tda_embed.core.theorems.reach import least_chord
 from tda_embed.core.theorems.theorem import Rungs
 from tda_embed.embedding import Embedding, Program, constants, solve
 from tda_embed.engines import FilteredComplex
@@ -107,9 +106,9 @@ class Attempt:
         return self.route.c2 or constants.largest_c2(self.theorem.scale, diameter)
 
     def _chords(self, entries: Floats) -> Floats:
-        if not isinstance(self.theorem, Reach) or self.theorem.kind != "geodesic":
+        if not isinstance(self.theorem, Reach):
             return entries
-        return np.where(entries < inf, least_chord(entries, self.theorem.reach), inf)
+        return np.where(entries < inf, self.theorem.chord(entries), inf)
 
     def _program(self) -> Program:
         route, entries = self.route, self.entries

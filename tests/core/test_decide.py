@@ -137,6 +137,18 @@ def test_each_variant_is_decided_by_itself(honest):
     )
 
 
+@pytest.mark.parametrize(("field", "betti", "engine"), [(2, (1, 1, 1), "ripser"), (257, (1, 0, 0), "native")])
+def test_a_rips_complex_too_large_to_store_goes_to_ripser_if_it_can(
+    field, betti, engine, monkeypatch, tmp_path
+):
+    monkeypatch.setattr("tda_embed.runtime.forecast._MOST_STORED", 0)
+    shape = te.datasets.projective_plane(150, "even")
+    result = te.certify(shape.distances, reach=0.5, covering_radius=0.18, embedder=None, field=field)
+    result.save(tmp_path / "saved.json")
+    assert (result.betti, te.read_certificate(tmp_path / "saved.json").engine) == (betti, engine)
+    assert te.verify(tmp_path / "saved.json", shape.distances).ok
+
+
 @given(st.integers(0, 10**6), st.sampled_from(["points", "euclidean"]), st.sampled_from([1e-50, 1, 1e50]))
 def test_the_cover_is_the_largest_distance_to_a_nearest_landmark(seed, kind, scale):
     rng = np.random.default_rng(seed)

@@ -130,13 +130,11 @@ def test_collapse_keeps_every_rank_between_its_radii(seed):
 
 
 @given(st.integers(0, 10**6), st.integers(1, 3), st.sampled_from([2, 3, 0]), st.booleans())
-@pytest.mark.parametrize("filtration", ["cech", "rips"])
-def test_thinning_the_top_dimension_changes_no_bar(filtration, seed, degree, field, degenerate):
+def test_thinning_the_top_dimension_changes_no_bar(seed, degree, field, degenerate):
     rng = np.random.default_rng(seed)
     shape = (22, degree + rng.integers(1, 3))
     points = rng.integers(0, 4, shape) / 3 if degenerate else rng.random(shape)
     options = {"kind": "points", "max_radius": rng.uniform(0.25, 0.8), "max_degree": degree, "field": field}
-    options |= {"filtration": filtration, "engine": "native"}
     whole = te.persistence(points, **options)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Complex, "is_thinned", True)

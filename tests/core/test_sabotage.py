@@ -10,15 +10,18 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 import tda_embed as te
 from tda_embed import proof
 from tda_embed.core.theorems import Reach
+from tda_embed.core.theorems.pairs import envelope
 from tda_embed.core.theorems.theorem import Rung
 from tda_embed.search import attempt, margins, proposal
 from tda_embed.search.attempt import Attempt
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.refutation import cheap
+from tests.oracles import smallest_ball
 
 SHAPES = [te.datasets.circle(40, "even"), te.datasets.sphere(150, "even")]
 ROUTES = [{}, {"embedder": None}, {"kind": "points"}]
@@ -181,6 +184,17 @@ def test_margins_that_rest_on_stronger_hypotheses_are_not_reported(monkeypatch, 
 
     monkeypatch.setattr("tda_embed.search.refutation.ranks.finer_claim", flattering)
     assert te.certify(SHAPES[0].distances, **options()).margins.reach == 1 > honest.reach
+
+
+@pytest.mark.parametrize("slope", [-5.0, 0.0, 0.3, 7.0, np.nan])
+def test_any_slope_of_the_envelope_is_safe(slope, monkeypatch):
+    monkeypatch.setattr("tda_embed.core.theorems.pairs.majorant_slope", lambda *_: slope)
+    rng = np.random.default_rng(0)
+    for before in rng.normal(size=(20, 4, 3)):
+        after = before + rng.normal(size=before.shape)
+        bound = envelope(pdist(before), pdist(after), smallest_ball(before), (3 / 8) ** 0.5)
+        assert not bound * (1 + 1e-9) < smallest_ball(after)
+    assert np.isnan(bound) == np.isnan(slope)
 
 
 def test_rungs_that_are_not_numbers(monkeypatch):

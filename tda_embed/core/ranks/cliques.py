@@ -20,11 +20,9 @@ from tda_embed.core.ranks.complex import Complex
 from tda_embed.core.ranks.filtration import Batch, Layer, empty_batch
 from tda_embed.core.ranks.graph import Graph
 from tda_embed.runtime.compiled import kernel
-from tda_embed.runtime.forecast import batch_size, estimated_cliques
+from tda_embed.runtime.forecast import batch_size, estimated_cliques, trial_vertices
 from tda_embed.runtime.progress import task
 from tda_embed.runtime.workers import in_threads
-
-_TRIAL_CLIQUES = 40_000
 
 
 class RipsFiltration:
@@ -73,10 +71,8 @@ class CechFiltration(RipsFiltration):
         """Only some cliques fit in a ball. Their share is measured on a random part of the vertices."""
         graph, top = self.graph, self.max_dimension
         cliques = estimated_cliques(graph.starts, graph.edges, top)
-        if sum(cliques[2:]) < 50 * _TRIAL_CLIQUES:
+        if (chosen := trial_vertices(cliques)) is None:
             return cliques
-        chance = min((_TRIAL_CLIQUES / n) ** (1 / (k + 1)) for k, n in enumerate(cliques) if k > 1 and n)
-        chosen = np.random.default_rng(0).random(graph.size) < chance
         part = graph.with_edges(chosen[graph.edges[:, 0]] & chosen[graph.edges[:, 1]])
         fitting, every = Complex(CechFiltration(part, top)), Complex(RipsFiltration(part, top))
         return [n * (len(fitting.layer(k)) + 1) / (len(every.layer(k)) + 1) for k, n in enumerate(cliques)]

@@ -5,10 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from tda_embed.core.ranks.filtration import Batch, Layer, SimplicialFiltration, empty_batch
-from tda_embed.runtime.forecast import require_simplices
-
-# With more simplices of the top dimension than this, the reduction does without most of them.
-_LARGE_TOP = 2e6
+from tda_embed.runtime.forecast import is_worth_thinning, require_simplices
 
 
 class Complex:
@@ -46,7 +43,7 @@ class Complex:
 
     @property
     def is_thinned(self) -> bool:
-        return self.max_dimension > 1 and self.filtration.estimated_sizes[-1] > _LARGE_TOP
+        return self.filtration.name == "cech" and is_worth_thinning(self.filtration.estimated_sizes)
 
     def require_room(self) -> None:
         """Raise `BudgetError` if the reduction would not fit."""

@@ -3,7 +3,7 @@
 Within a dimension, simplices are ordered by radius and then by index.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -11,11 +11,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from tda_embed.arrays import Booleans, Floats, Integers
+from tda_embed.arrays import Floats, Integers
 from tda_embed.components import components
 from tda_embed.core.ranks.complex import Complex
-from tda_embed.core.ranks.filtration import Layer, SimplicialFiltration
-from tda_embed.core.ranks.reduction import Reduction, SparseColumns, reduce
+from tda_embed.core.ranks.filtration import Layer
+from tda_embed.core.ranks.reduction import Reduction, reduce
 from tda_embed.core.ranks.thinning import reduce_thinned
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.forecast import coboundary_bytes
@@ -39,15 +39,8 @@ class Pairing:
 
     @cached_property
     def bars(self) -> Floats:
-        bars = np.column_stack([self.layer.radii[self.creators], np.full(len(self.creators), np.inf)])
-        bars[self.killers >= 0, 1] = self.above.radii[self.killers[self.killers >= 0]]
-        return bars
-
-    def killing(self) -> Booleans:
-        """Which simplices of `above` end a bar."""
-        mask = np.zeros(len(self.above), bool)
-        mask[self.killers[self.killers >= 0]] = True
-        return mask
+        deaths = np.append(self.above.radii, np.inf)[self.killers]
+        return np.column_stack([self.layer.radii[self.creators], deaths])
 
 
 def pairings(simplices: Complex, field: int, after: Pairing | None = None) -> Iterator[Pairing]:
@@ -58,7 +51,7 @@ def pairings(simplices: Complex, field: int, after: Pairing | None = None) -> It
     for degree in range(pairing.layer.vertices.shape[1], simplices.max_dimension):
         layer = simplices.layer(degree)
         # Clearing: a simplex that ends a bar starts none.
-        creators = np.flatnonzero(~pairing.killing())
+        creators = np.delete(np.arange(len(layer)), pairing.killers[pairing.killers >= 0])
         creators = creators[np.argsort(layer.radii[creators], kind="stable")[::-1]]
         reduce_with = partial(_reduce_coboundaries, layer, creators, field, simplices.graph.budget)
         if degree + 1 == simplices.max_dimension and simplices.is_thinned:
@@ -89,29 +82,5 @@ def _reduce_coboundaries(
 ) -> Reduction:
     matrix = above.boundary().tocsc()  # each column is then a coboundary, and scipy sorts its rows
     columns = (matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False))
-    coboundaries = SparseColumns(*columns, matrix.data.astype(np.int32), above.radii)
+    coboundaries = (*columns, matrix.data.astype(np.int32), above.radii)
     return reduce(coboundaries, creators, field, budget.less(coboundary_bytes(layer.facets, above.facets)))
-
-
-class Diagrams:
-    """One (n, 2) array of births and deaths per degree, computed once for each field."""
-
-    def __init__(self, filtration: SimplicialFiltration) -> None:
-        self.filtration = filtration
-        self._by_field: dict[int, list[Floats]] = {}
-
-    def over(self, field: int) -> list[Floats]:
-        if field not in self._by_field:
-            simplices = Complex(self.filtration)
-            simplices.require_room()
-            every_bar = (pairing.bars for pairing in pairings(simplices, field))
-            self._by_field[field] = [bars[bars[:, 0] < bars[:, 1]] for bars in every_bar]
-        return self._by_field[field]
-
-    def ranks(self, first: float, second: float, field: int) -> tuple[int, ...]:
-        return surviving_ranks(self.over(field), first, second)
-
-
-def surviving_ranks(diagrams: Sequence[Floats], first: float, second: float) -> tuple[int, ...]:
-    """The rank of H*(K(second)) → H*(K(first)) in each degree: the bars alive at both radii."""
-    return tuple(int(np.count_nonzero((bars[:, 0] <= first) & (bars[:, 1] > second))) for bars in diagrams)

@@ -22,15 +22,9 @@ from tda_embed.runtime.workers import supervised
 _BYTES_PER_TERM = 40  # of a combination or of the heap, while their arrays grow
 LARGEST_COEFFICIENT = 2**31 - 1  # so that a product and a sum fit in 64 bits
 
-
-@dataclass(frozen=True, eq=False)
-class SparseColumns:
-    """A sparse matrix by columns. A column's pivot is its row of least (key, index)."""
-
-    starts: Integers
-    rows: Integers
-    values: Integers
-    keys: Floats
+# A matrix by columns: their starts, the entries' rows and values, and a key for each row.
+# A column's pivot is its row of least (key, index).
+SparseColumns = tuple[Integers, Integers, Integers, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +44,11 @@ class Reduction:
 
 def reduce(matrix: SparseColumns, order: Integers, field: int, budget: Budget) -> Reduction:
     """Clear each column's pivot with earlier columns, until the pivot is new or the column is zero."""
-    order = np.ascontiguousarray(order, np.int64)
+    (starts, rows, values, keys), order = matrix, np.ascontiguousarray(order, np.int64)
 
     def run(routine: Callable[..., Any], values: Integers, largest: float, long: bool) -> Reduction:
         limits = (largest, float(budget.effort), budget.limit / _BYTES_PER_TERM)
-        arguments = (matrix.starts, matrix.rows, values, matrix.keys, order, field, limits)
+        arguments = (starts, rows, values, keys, order, field, limits)
         try:
             return Reduction(order, *supervised("Reducing", len(order), routine, *arguments, long=long))
         except MemoryError:
@@ -63,11 +57,11 @@ def reduce(matrix: SparseColumns, order: Integers, field: int, budget: Budget) -
                 "Lower max_degree or the radius, or raise max_memory."
             ) from None
 
-    if matrix.values.dtype != object:
+    if values.dtype != object:
         with suppress(OverflowError):
-            return run(_compiled_reduce, matrix.values, float(LARGEST_COEFFICIENT), len(matrix.rows) > 50_000)
+            return run(_compiled_reduce, values, float(LARGEST_COEFFICIENT), len(rows) > 50_000)
     # A coefficient outgrew 31 bits, which is rare. The routine then runs uncompiled, on Python's integers.
-    return run(_reduce, matrix.values.astype(object), inf, long=False)
+    return run(_reduce, values.astype(object), inf, long=False)
 
 
 @inlined

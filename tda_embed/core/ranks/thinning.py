@@ -1,4 +1,4 @@
-"""The top dimension of a large complex, without storing most of it.
+"""The top dimension of a large Čech complex, without storing most of it.
 
 Top simplices matter only for the bars that they end. The first pass over them keeps each that enters after
 all its facets, and one for each facet that others enter with. The rest are usually redundant.

@@ -1,7 +1,7 @@
 """What the pairs of landmarks say about whole simplices of K, the Čech or Rips complex that is computed.
 
 If edge lengths u and v obey v² ≤ A·u² + B on every pair, with A, B ≥ 0, then the radii of each simplex's
-smallest ball obey r_v² ≤ A·r_u² + B·ϑ². Any slope A gives a true bound, so `_best_slope` needs no trust.
+smallest ball obey r_v² ≤ A·r_u² + B·ϑ². B is worked out here, so the choice of A needs no trust.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,7 @@ import numpy as np
 
 from tda_embed.arrays import Floats
 from tda_embed.core.bounds import Uncertainty, up
+from tda_embed.majorant import majorant_slope
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,21 +63,5 @@ def envelope(u: Floats, v: Floats, radius: float, theta: float) -> float:
     if not 0 < longest < inf or radius == inf:
         return theta * longest
     u2, v2 = np.append(u * u, 0), np.append((v / longest) ** 2, 0)
-    slope = _best_slope(u2, v2, radius * radius / theta**2)
+    slope = abs(majorant_slope(u2, v2, radius * radius / theta**2))
     return longest * sqrt(slope * radius * radius + float((v2 - slope * u2).max()) * theta**2)
-
-
-def _best_slope(u2: Floats, v2: Floats, at: float) -> float:
-    """The slope at `at` of the points' least rising concave majorant, by trading the ends of a chord."""
-    top = int(v2.argmax())
-    if u2[top] <= at:
-        return 0.0
-    left, right = len(u2) - 1, top
-    for _ in range(50):
-        slope = max(float((v2[right] - v2[left]) / (u2[right] - u2[left])), 0.0)
-        height = v2 - slope * u2
-        highest = int(height.argmax())
-        if height[highest] <= height[left] + 1e-14 * v2[top]:
-            break
-        left, right = (highest, right) if u2[highest] <= at else (left, highest)
-    return slope

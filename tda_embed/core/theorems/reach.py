@@ -7,7 +7,6 @@ balls. docs/theorem.md has the proof.
 """
 
 from dataclasses import dataclass, replace
-from functools import partial
 from math import asin, inf, pi, sqrt
 
 import numpy as np
@@ -70,11 +69,13 @@ class Reach(Theorem):
             or below("σ′₂ < α", second.sigma_prime, self.reach)
         )
 
+    def chord(self, lower: Floats) -> Floats:
+        """a: from lo to a lower bound on the straight-line distance."""
+        return least_chord(lower, self.reach) if self.kind == "geodesic" else lower
+
     def first_sigma(self, pairs: Pairs, delta: float) -> float:
         """N(δ) ⊂ K(σ₁)."""
-        if self.kind != "geodesic":
-            return pairs.holding(delta, 2 * delta, 1)
-        return pairs.holding(delta, 2 * delta, 1, partial(least_chord, reach=self.reach))
+        return pairs.holding(delta, 2 * delta, 1, self.chord)
 
     def by_projection(self, first: Rung) -> float:
         """An r with K(σ₁) ⊂ R(r), from ψ."""
@@ -88,10 +89,8 @@ class Reach(Theorem):
 
     def second_sigma(self, pairs: Pairs, first: Rung, r: float) -> float:
         """R(r) ⊂ K(σ₂)."""
-        if self.kind != "geodesic":
-            return pairs.holding(r, 2 * r, 2)
-        sigma = pairs.holding(r, 2 * arc(r, self.reach), 2, partial(least_chord, reach=self.reach))
-        projected = self.by_projection(first)
+        longest = 2 * (arc(r, self.reach) if self.kind == "geodesic" else r)
+        sigma, projected = pairs.holding(r, longest, 2, self.chord), self.by_projection(first)
         if r >= projected:
             return sigma
         # Midpoints need true geodesics. Chords given as geodesics must be safe too, so prove that case also.

@@ -23,11 +23,9 @@ _SPLITS = np.geomspace(1e-3, 0.9, 100)
 
 @dataclass(frozen=True)
 class SamplingModel:
-    """The sample is independent and uniform on a smooth manifold without boundary.
+    """The sample is independent and uniform on a smooth closed manifold of at most this volume.
 
-    Attributes:
-        volume: Its length, area or volume, or an upper bound on that.
-        confidence: The probability with which the covering radius is to hold.
+    The covering radius is to hold with probability `confidence`.
     """
 
     dimension: int
