@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import tda_embed as te
-import tda_embed.embedding
+from tda_embed import embedding
 from tda_embed.classes.ring import Ring
 
 PACKAGE = Path(te.__file__).parent
@@ -41,12 +41,20 @@ def test_no_two_classes_share_a_name():
 def public_callables():
     modules = [te, te.datasets, te.plots, te.plugins]
     found = [getattr(module, name) for module in modules for name in module.__all__]
-    found += [te.input.as_sample, tda_embed.embedding.solve]
+    found += [te.input.as_sample, embedding.solve]
     functions = [each for each in found if inspect.isfunction(each)]
-    for owner in (te.Certificate, te.Persistence, te.Embedding, Ring):
+    embedders = [embedding.Semidefinite, embedding.ClassicalScaling, embedding.VarianceUnfolding]
+    for owner in (te.Certificate, te.Persistence, te.Embedding, Ring, te.datasets.Shape, *embedders):
         methods = inspect.getmembers(owner, inspect.isfunction)
         functions += [method for name, method in methods if not name.startswith("_")]
-    return [*functions, te.Points, te.sklearn.IsometricEmbedding, te.sklearn.CertifiedCohomology]
+    return [
+        *functions,
+        *embedders,
+        embedding.Program,
+        te.Points,
+        te.sklearn.IsometricEmbedding,
+        te.sklearn.CertifiedCohomology,
+    ]
 
 
 @pytest.mark.parametrize("public", public_callables(), ids=lambda each: each.__qualname__)
