@@ -39,14 +39,14 @@ class Pairs:
 
         `chord` turns lo into a lower bound on the straight-line distance.
         """
-        inside = self.lower <= up(longest)
+        inside = np.flatnonzero(self.lower <= up(longest))
         if self.cech:
             return up(envelope(chord(self.lower[inside]), self.built[inside], radius, self.theta(rung)))
         return up(float(self.built[inside].max(initial=0)) / 2)
 
     def outer(self, sigma: float, rung: int) -> float:
         """K(σ) ⊂ C(σ′): a bound σ′ on the true radius of every simplex of K(σ)."""
-        inside = ~(self.built > 2 * up(sigma))
+        inside = np.flatnonzero(~(self.built > 2 * up(sigma)))
         if self.cech:
             return up(envelope(self.built[inside], self.upper[inside], up(sigma), self.theta(rung)))
         return up(self.theta(rung) * float(self.upper[inside].max(initial=0)))

@@ -10,7 +10,6 @@ import numpy as np
 from tda_embed.arrays import Floats, Integers
 from tda_embed.embedding.geometry.ratios import measure_ratios
 from tda_embed.embedding.geometry.scaling import classical_scaling
-from tda_embed.embedding.lowrank.bounded_least_squares import bounded_least_squares
 from tda_embed.embedding.program import Program
 
 FIRST_RANK = 8  # two SIMD vectors: fewer axes make a step cheaper, and local minima likelier
@@ -25,6 +24,7 @@ FLAT_MISFIT = 0.1  # a misfit well under this share of the widest axis's varianc
 # Higher values suppress more oscillation, and let noise shrink more of a true axis.
 REMOVABLE_VARIANCE, PROTECTED_VARIANCE = 2, 0.5
 MISFIT_ROWS = 32  # a mean over these rows is close enough, and spares a pass over the matrix
+RIDGE = 1e-12  # of the trace: just enough to make the normal equations regular
 LEAST_VARIANCE = 1e-300  # in place of a zero that would be divided by
 
 
@@ -40,7 +40,18 @@ def fitted_axes(program: Program) -> tuple[Floats, Floats]:
     misfit = _misfit(program.distances, axes)
     removable = REMOVABLE_VARIANCE * misfit * min(1, misfit / (FLAT_MISFIT * variances[0]))
     least = np.where(variances > max(removable, PROTECTED_VARIANCE * misfit), 1 - removable / variances, 0)
-    return axes, np.sqrt(bounded_least_squares(shares.T @ shares, right, least))
+    return axes, np.sqrt(_bounded_least_squares(shares.T @ shares, right, least))
+
+
+def _bounded_least_squares(normal: Floats, right: Floats, least: Floats) -> Floats:
+    """Solve the normal equations within [least, 1]. What they leave undecided goes to 1."""
+    from scipy.optimize import lsq_linear
+
+    ridge = RIDGE * (normal.trace() or 1)
+    root = np.linalg.cholesky(normal + ridge * np.eye(len(right)))
+    lower = np.minimum(least, 1 - RIDGE)  # scipy wants room between the bounds
+    found = lsq_linear(root.T, np.linalg.solve(root, right + ridge), (lower, 1), method="bvls")
+    return np.asarray(np.clip(found.x, lower, 1))
 
 
 def _enough_axes(program: Program) -> tuple[Floats, Floats]:
