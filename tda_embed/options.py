@@ -66,6 +66,13 @@ def characteristic(value: object) -> int:
     return number
 
 
+def make_float64(record: object) -> None:
+    """Convert the numbers of a frozen dataclass. Arithmetic with a float32 would be done in float32."""
+    for name, value in vars(record).items():
+        if isinstance(value, Real):
+            object.__setattr__(record, name, int(value) if isinstance(value, Integral) else float(value))
+
+
 def choice(name: str, value: Value, allowed: Sequence[object]) -> Value:
     if not any(value is each or (isinstance(value, str) and value == each) for each in allowed):
         raise InputError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {value!r}.")

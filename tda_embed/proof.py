@@ -1,9 +1,7 @@
 """Puts the search's proposal to the core, and passes the verdict on unless something speaks against it."""
 
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass, replace
-from math import inf
-from types import SimpleNamespace
 
 import numpy as np
 
@@ -12,26 +10,20 @@ from tda_embed.core import Claim, Status, Verdict, decide
 from tda_embed.core.decision import UNBOUNDED
 from tda_embed.core.theorems import Theorem
 from tda_embed.engines import FilteredComplex, Persistence, build_complex
+from tda_embed.engines.adapters import engine_of
 from tda_embed.errors import BudgetError
-from tda_embed.hypotheses import is_convex
 from tda_embed.input import Sample
+from tda_embed.margins import Margins, finer_verdict, proved_margins
 from tda_embed.runtime import registry
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.proposal import Proposal, propose
 from tda_embed.search.refutation import Witness
-from tda_embed.search.refutation.cheap import on_finer_landmarks
+from tda_embed.search.refutation.cheap import finer_gap
 from tda_embed.search.refutation.ranks import disagreement
 from tda_embed.search.route import Route
 
 # For the diagrams of one certificate, listing this many simplices is quicker than importing a library.
 _FEW_SIMPLICES = 1e6
-
-
-class Margins(SimpleNamespace):
-    """The claim also holds with the smaller `reach`, or else with the larger `covering_radius`.
-
-    For a theorem with another scale than the reach, the first has that scale's name.
-    """
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -68,21 +60,20 @@ class Proof:
         return self.claim.landmarks
 
     @property
+    def field(self) -> int:
+        return self.claim.field
+
+    @property
+    def max_degree(self) -> int:
+        return self.claim.max_degree
+
+    @property
     def betti(self) -> tuple[int, ...] | None:
         return self.verdict.betti if self.status == self.verdict.status else None
 
     @property
     def margins(self) -> Margins | None:
-        """The weakest hypotheses under which the core certified the same numbers, changing one at a time."""
-        if self.status != Status.CERTIFIED:
-            return None
-        stated, finer = self.claim.theorem, self.finer
-        variants = finer.variants if finer and finer.claim.theorem == stated else ()
-        proved = [v.claim.theorem for v in variants if v.status == self.status and v.betti == self.betti]
-        scales = [each.scale for each in [stated, *proved] if each.covering_radius >= stated.covering_radius]
-        radii = [each.covering_radius for each in [stated, *proved] if each.scale <= stated.scale]
-        radius = inf if is_convex(stated) else max(radii)
-        return Margins(**{stated.scale_name: min(scales), "covering_radius": radius})
+        return proved_margins(self.verdict, self.finer) if self.status == Status.CERTIFIED else None
 
     @property
     def nbytes(self) -> int:
@@ -97,8 +88,7 @@ class Proof:
         """The one that the user chose for a second opinion, or else the one that the core used."""
         if self.route.engine is not None:
             return registry.name_of("engine", self.route.engine)
-        diagrams = self.verdict.diagrams
-        return "ripser" if diagrams and diagrams.needs_ripser(self.claim.field) else "native"
+        return engine_of(self.verdict)
 
     def over(self, field: int) -> "Proof":
         return _concluded(
@@ -118,7 +108,8 @@ def prove(
 
     `metric` says that the triangles have been checked already.
     """
-    order = FarthestPoints(sample, landmarks) if isinstance(landmarks, np.ndarray) else FarthestPoints(sample)
+    # A copy, so that nothing the search notes on it can reach the core.
+    order = FarthestPoints(copy(sample), landmarks if isinstance(landmarks, np.ndarray) else [0])
     proposal = propose(order, theorem, route, landmarks, metric)
     coordinates = None if proposal.embedding is None else proposal.embedding.points
     claim = Claim(
@@ -131,10 +122,9 @@ def prove(
         field=field,
     ).well_formed(sample.size)
 
-    finer, held = None, 0 if proposal.embedding is None else proposal.embedding.distances.nbytes
-    if proposal.witness is None:
-        gap, finer = on_finer_landmarks(order, claim, route.budget.less(held))
-        proposal = replace(proposal, witness=gap)
+    budget = route.budget.less(0 if proposal.embedding is None else proposal.embedding.distances.nbytes)
+    proposal = replace(proposal, witness=proposal.witness or finer_gap(order, claim, budget))
+    finer = None if proposal.witness else finer_verdict(sample, order, claim, budget)
     del order  # its gaps make room for the core's own
     if proposal.failure is None and proposal.witness is None:
         verdict = decide(sample, claim, route.budget)
@@ -166,7 +156,7 @@ def _concluded(
     elif witness:
         status, reason = Status.REFUTED, witness.explain(sample)
     elif betti is not None:
-        if second := _second_opinion(sample, route, filtered, field):
+        if second := _second_opinion(sample, route, filtered, verdict):
             bars, theirs = second, second.betti(*(rung.sigma for rung in verdict.claim.rungs))
             if theirs != betti:
                 status = Status.INCONCLUSIVE
@@ -211,13 +201,13 @@ def _own_persistence(
 
 
 def _second_opinion(
-    sample: Sample, route: Route, filtered: FilteredComplex, field: int
+    sample: Sample, route: Route, filtered: FilteredComplex, verdict: Verdict
 ) -> Persistence | None:
     """From the engine or the filtration that the user chose, if it is not the core's own."""
-    own_engine = route.engine is None or registry.built_in_name("engine", route.engine) == "native"
+    own_engine = route.engine is None or registry.built_in_name("engine", route.engine) == engine_of(verdict)
     if own_engine and registry.built_in_name("filtration", route.filtration):
         return None
     # A copy, so that nothing a plugin writes can reach the complex that the classes come from.
     theirs = build_complex(deepcopy(filtered.graph), filtered.max_dimension, route.filtration)
     name = registry.name_of("filtration", route.filtration)
-    return Persistence(theirs, name, field, route.engine, sample.description)
+    return Persistence(theirs, name, verdict.claim.field, route.engine, sample.description)

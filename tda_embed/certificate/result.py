@@ -28,7 +28,8 @@ from tda_embed.errors import InputError, NotCertifiedError
 from tda_embed.estimation.evidence import Estimation
 from tda_embed.estimation.result import Candidate, Estimate
 from tda_embed.input import Sample
-from tda_embed.proof import Margins, Proof
+from tda_embed.margins import Margins
+from tda_embed.proof import Proof
 from tda_embed.search.paper import Constants
 from tda_embed.search.refutation import Witness
 
@@ -48,7 +49,9 @@ class Result:
     @property
     def status(self) -> Status:
         """One of "certified", "estimated", "inconclusive" and "refuted"."""
-        return self.evidence.status
+        if isinstance(self.evidence, Proof):
+            return self.evidence.status
+        return Status.INCONCLUSIVE if self.betti is None else Status.ESTIMATED
 
     @property
     def betti(self) -> tuple[int, ...] | None:
@@ -142,11 +145,11 @@ class Result:
     @property
     def field(self) -> int:
         """A prime, or 0 for the reals."""
-        return self.persistence.field
+        return self.evidence.field
 
     @property
     def max_degree(self) -> int:
-        return self.persistence.max_degree
+        return self.evidence.max_degree
 
     @property
     def labels(self) -> tuple[str, ...] | None:
@@ -327,7 +330,7 @@ class Result:
             size=self.sample.size,
             columns=getattr(self.sample, "columns", None),
             sha256=fingerprint(self.sample, self.landmarks),
-            filtration="cech" if self.complex.rule == "cech" else "rips",
+            filtration=self._proof.claim.filtration if self._proof else "rips",
             engine=engine if self.betti else "none",
             rungs=self.rungs,
             landmarks=self.landmarks,

@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import astuple, dataclass, fields, is_dataclass
 from math import inf
 from pathlib import Path
 from types import SimpleNamespace
@@ -60,6 +60,8 @@ class SavedCertificate:
     def __post_init__(self) -> None:
         options.characteristic(self.field)
         options.degree(self.max_degree)
+        if not all(radius >= 0 for rung in self.rungs for radius in astuple(rung)):
+            raise InputError("A radius must be a number that is not negative.")
         options.coordinates(self.coordinates, len(options.indices(self.landmarks, self.size)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -141,15 +143,6 @@ def _with_infinities(entries: dict[str, Any]) -> dict[str, Any]:
     return {key: inf if value == "inf" else value for key, value in entries.items()}
 
 
-class _Errors(msgspec.Struct):
-    """What all hypotheses say of the entries' errors. A file may leave none of it to a default."""
-
-    kind: options.Kind
-    noise: float
-    relative_noise: float
-    rounding: float
-
-
 class _Hypotheses(msgspec.Struct):
     """The part of a file that says which schema its hypotheses have."""
 
@@ -183,10 +176,11 @@ def _hypotheses(part: _Hypotheses) -> StatedHypotheses:
     """Entries that no theorem uses are kept as they are, such as `relative_rounding` of version 1."""
     if part.theorem is not None and part.theorem not in THEOREMS:
         raise ValueError(f"it rests on the theorem {part.theorem!r}, which this release does not have.")
-    msgspec.convert(part.hypotheses, _Errors)
-    assumed = msgspec.convert(
-        part.hypotheses, Uncertainty if part.theorem is None else THEOREMS[part.theorem]
-    )
+    schema = Uncertainty if part.theorem is None else THEOREMS[part.theorem]
+    for each in fields(schema):  # msgspec would fill in a default, which nobody has stated
+        if each.name not in part.hypotheses and each.name != "cutoff":
+            raise ValueError(f"it lacks the entry `{each.name}`.")
+    assumed = msgspec.convert(part.hypotheses, schema)
     others = {key: value for key, value in part.hypotheses.items() if key not in vars(assumed)}
     return StatedHypotheses(**vars(stated(assumed)) | others)
 

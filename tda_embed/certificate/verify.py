@@ -15,16 +15,18 @@ from tda_embed.core.bounds import Uncertainty
 from tda_embed.core.theorems import THEOREMS, Theorem
 from tda_embed.core.theorems.pairs import Pairs
 from tda_embed.engines import FilteredComplex, Persistence, field_name
-from tda_embed.engines.adapters import other_than
+from tda_embed.engines.adapters import engine_of, other_than
 from tda_embed.engines.graphs import euclidean_distances
 from tda_embed.errors import BudgetError, InputError
 from tda_embed.hypotheses import uncertainty_of
 from tda_embed.input import Columns, Data, Sample, admitted
+from tda_embed.margins import finer_verdict
 from tda_embed.options import Kind
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.progress import showing
 from tda_embed.search.landmarks import FarthestPoints
-from tda_embed.search.refutation.cheap import witness_without_solver
+from tda_embed.search.refutation.cheap import finer_gap, first_witness, gram_witness
+from tda_embed.search.refutation.ranks import disagreement
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Verification:
         reason: One sentence that says why, or why not.
         hypotheses: Those under which the claim was tried.
         betti: The Betti numbers, if they follow.
-        engine: The engine that confirmed the core's ranks, or "native" if no other could.
+        engine: The engine that confirmed the core's ranks, or its own if no other could.
         read: What the data was, in words.
     """
 
@@ -116,7 +118,11 @@ def verify(
         )
         if rounding is None and stated.rounding >= sample.rounding:
             uncertainty = replace(uncertainty, rounding=stated.rounding)
-        theorem = _pinned(THEOREMS[saved.theorem], saved, uncertainty, reach, covering_radius)
+        if reach is not None:
+            reach = options.length("reach", reach, zero=False, infinite=True)
+        theorem = _pinned(THEOREMS[saved.theorem], saved, uncertainty, {"reach": reach})
+        if covering_radius is not None:
+            theorem = theorem.restated(theorem.scale, options.length("covering_radius", covering_radius))
         return _decided(saved, sample, theorem, budget)
 
 
@@ -160,23 +166,17 @@ def _mismatch(saved: SavedCertificate, sample: Sample, kind: Kind | None) -> str
 
 
 def _pinned(
-    theorem: type[Theorem],
-    saved: SavedCertificate,
-    uncertainty: Uncertainty,
-    reach: float | None,
-    covering_radius: float | None,
+    theorem: type[Theorem], saved: SavedCertificate, uncertainty: Uncertainty, pins: dict[str, object]
 ) -> Theorem:
-    """The file's theorem, with the user's figures in place of the file's."""
+    """The file's theorem, with the user's figures in place of the file's. A pin of None is no pin."""
     names = {each.name for each in fields(theorem)}
     values: dict[str, Any] = {name: value for name, value in vars(saved.hypotheses).items() if name in names}
-    if reach is not None:
-        if "reach" not in names:
-            raise InputError(f"The file's theorem, {theorem.name!r}, has no reach to pin.")
-        values["reach"] = options.length("reach", reach, zero=False, infinite=True)
-    pinned = theorem(**values | vars(uncertainty))
-    if covering_radius is None:
-        return pinned
-    return pinned.restated(pinned.scale, options.length("covering_radius", covering_radius))
+    for name, value in pins.items():
+        if value is not None:
+            if name not in names:
+                raise InputError(f"The file's theorem, {theorem.name!r}, has no {name} to pin.")
+            values[name] = value
+    return theorem(**values | vars(uncertainty))
 
 
 def _decided(saved: SavedCertificate, sample: Sample, theorem: Theorem, budget: Budget) -> Verification:
@@ -192,7 +192,7 @@ def _decided(saved: SavedCertificate, sample: Sample, theorem: Theorem, budget: 
         max_degree=saved.max_degree,
         field=saved.field,
     )
-    order, verdict = FarthestPoints(sample, saved.landmarks), decide(sample, claim, budget)
+    order, verdict = FarthestPoints(copy(sample), saved.landmarks), decide(sample, claim, budget)
     if verdict.status == Status.INCONCLUSIVE and (roomier := _refitted_to_rounding(order, claim)):
         failure, verdict = verdict.reason, decide(sample, roomier, budget)
         if verdict.status == Status.INCONCLUSIVE:
@@ -204,7 +204,12 @@ def _decided(saved: SavedCertificate, sample: Sample, theorem: Theorem, budget: 
     engine, theirs = _second_opinion(sample, verdict, saved.engine, budget)
     if theirs != verdict.betti:
         return failed(f"The engine {engine!r} gives {theirs}, and ours {verdict.betti}. Please report this.")
-    if witness := witness_without_solver(order, verdict, budget):
+    if witness := (
+        first_witness(order, theorem, budget)
+        or gram_witness(order, claim)
+        or finer_gap(order, claim, budget)
+        or disagreement(verdict, finer_verdict(sample, order, claim, budget))
+    ):
         return failed(f"The data contradicts the hypotheses. {witness.explain(sample)}")
     reason = (
         f"Betti numbers {saved.betti} over {field_name(saved.field)}, recomputed with the engine {engine!r}."
@@ -231,11 +236,11 @@ def _refitted_to_rounding(order: FarthestPoints, claim: Claim) -> Claim | None:
 def _second_opinion(
     sample: Sample, verdict: Verdict, maker: str, budget: Budget
 ) -> tuple[str, tuple[int, ...] | None]:
-    """The ranks by another engine than the one that made the file, if any can do the job."""
+    """The ranks by another engine than the file's and the core's, if any can do the job."""
     claim, (first, second) = verdict.claim, verdict.claim.rungs
     with suppress(BudgetError):  # the other engines need far more memory than ours
         filtered = FilteredComplex.of_claim(sample, claim, second.sigma, budget)
-        if (engine := other_than(maker, filtered, claim.field)) != "native":
+        if engine := other_than((maker, engine_of(verdict)), filtered, claim.field):
             bars = Persistence(filtered, claim.filtration, claim.field, engine)
             return engine, bars.betti(first.sigma, second.sigma)
-    return "native", verdict.betti
+    return engine_of(verdict), verdict.betti

@@ -10,11 +10,11 @@ from math import inf
 
 import numpy as np
 
+from tda_embed import options
 from tda_embed.arrays import Floats
 from tda_embed.core.entries import Entries
 from tda_embed.errors import InputError
 from tda_embed.figures import exactly
-from tda_embed.options import Kind
 
 # Every bound moves outwards by this fraction. It is far more than all our float64 arithmetic can lose.
 SLACK = 1e-10
@@ -40,15 +40,16 @@ class Bounds:
 class Uncertainty:
     """How far the entries may be from the truth. The user states the noise, and the input says the rest."""
 
-    kind: Kind = "geodesic"
+    kind: options.Kind = "geodesic"
     noise: float = 0.0
     relative_noise: float = 0.0
     rounding: float = 0.0
     cutoff: float = inf
 
     def __post_init__(self) -> None:
-        if not (self.noise >= 0 and self.rounding >= 0 and 0 <= self.relative_noise < 1):
-            raise InputError("noise and rounding must be at least 0, and relative_noise from 0 to below 1.")
+        options.make_float64(self)
+        if not (self.noise >= 0 and self.rounding >= 0 and self.cutoff >= 0 and 0 <= self.relative_noise < 1):
+            raise InputError("No error or cutoff may be negative, and relative_noise must be below 1.")
 
     def bounds(self, entries: Floats) -> Bounds:
         """For entries between distinct points. Both bounds rise with the entry."""

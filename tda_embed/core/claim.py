@@ -1,11 +1,11 @@
 """What the rest of the package proposes, and a saved file holds. None of it is taken on trust."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Literal, get_args
 
 from tda_embed import options
 from tda_embed.arrays import Floats, Integers
-from tda_embed.core.theorems.theorem import Rungs, Theorem
+from tda_embed.core.theorems.theorem import Rung, Rungs, Theorem
 
 Model = Literal["cech", "rips"]
 
@@ -32,10 +32,12 @@ class Claim:
     variants: tuple[tuple[float, float, Rungs], ...] = ()
 
     def well_formed(self, size: int) -> "Claim":
-        """With arrays that the proposer can no longer change. Raises `InputError` if a part is malformed."""
+        """A copy in float64 that the proposer cannot change. Raises `InputError` if a part is malformed."""
         landmarks = options.indices(self.landmarks, size)
+        first, second = (Rung(*map(float, astuple(rung))) for rung in self.rungs)
         return replace(
             self,
+            rungs=(first, second),
             landmarks=landmarks,
             coordinates=options.coordinates(self.coordinates, len(landmarks)),
             filtration=options.choice("filtration", self.filtration, get_args(Model)),

@@ -63,11 +63,10 @@ def decide(sample: Entries, claim: Claim, budget: Budget | None = None) -> Verdi
     A false claim is "inconclusive". A malformed one raises `InputError`, and one whose complex would pass
     the `budget` raises `BudgetError`.
     """
-    claim = claim.well_formed(sample.size)
     claims = [claim]
     for scale, delta, rungs in claim.variants:
         claims.append(replace(claim, theorem=claim.theorem.restated(scale, delta), rungs=rungs, variants=()))
-    verdict, *variants = _checked(sample, claims, Budget.of(budget))
+    verdict, *variants = _checked(sample, [c.well_formed(sample.size) for c in claims], Budget.of(budget))
     return replace(verdict, variants=tuple(variants)).over(claim.field)
 
 

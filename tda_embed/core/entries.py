@@ -8,10 +8,10 @@ import scipy
 
 from tda_embed.arrays import Floats, Integers
 from tda_embed.options import Kind
-from tda_embed.runtime.progress import task
+from tda_embed.runtime.progress import tracked
 from tda_embed.runtime.workers import in_threads
 
-_POINTS_AT_A_TIME = 5000  # so that every core has work, and Ctrl-C is heard
+_STEPS_AT_A_TIME = 10**7  # so that every core has work, and Ctrl-C is heard
 
 
 class Entries(Protocol):
@@ -45,11 +45,9 @@ def farthest_entry(sample: Entries, landmarks: Integers) -> float | None:
         return None
     if sample.points is not None:
         tree = scipy.spatial.KDTree(sample.points[landmarks])
-        parts = np.array_split(sample.points, 1 + sample.size // _POINTS_AT_A_TIME)
-        return max(float(distances.max()) for distances, _ in in_threads(tree.query, parts))
+        parts = np.array_split(sample.points, 1 + sample.points.size * len(landmarks) // _STEPS_AT_A_TIME)
+        return max(float(distances.max(initial=0)) for distances, _ in in_threads(tree.query, parts))
     nearest = np.full(sample.size, inf)
-    with task("Measuring the landmarks' cover", len(landmarks)) as advance:
-        for landmark in landmarks.tolist():
-            np.minimum(nearest, sample.row(landmark), out=nearest)
-            advance()
+    for landmark in tracked(landmarks.tolist(), "Measuring the landmarks' cover", len(landmarks)):
+        np.minimum(nearest, sample.row(landmark), out=nearest)
     return float(nearest.max())

@@ -1,5 +1,6 @@
 """The protocol for persistence engines, and the built-in ones. Each converts its library's units to radii."""
 
+from collections.abc import Container
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -8,6 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from tda_embed.arrays import Floats
+from tda_embed.core import Verdict
 from tda_embed.core.ranks.diagrams import by_reduction, by_ripser, ripser_obstacle
 from tda_embed.core.ranks.graph import Graph
 from tda_embed.engines.filtered import TREE_BYTES, FilteredComplex
@@ -86,14 +88,19 @@ def quickest(filtered: FilteredComplex, field: int) -> tuple[str, FilteredComple
         filtered = FilteredComplex.of(graph, top, "rips")
     if sum(filtered.estimated_sizes) < _TOO_FEW_FOR_A_LIBRARY or Ripser().obstacle(filtered, 2):
         return "native", filtered
-    return other_than("native", filtered, field), filtered
+    return other_than((), filtered, field) or "native", filtered
 
 
-def other_than(engine: str, filtered: FilteredComplex, field: int) -> str:
-    """A built-in engine that can do the job: another than the given one, if there is any."""
-    engines: dict[str, Gudhi | Ripser | Native] = {"gudhi": Gudhi(), "ripser": Ripser(), "native": Native()}
-    able = [name for name, each in engines.items() if each.obstacle(filtered, field) is None]
-    return next((name for name in able if name != engine), able[0])
+def other_than(used: Container[str], filtered: FilteredComplex, field: int) -> str | None:
+    """The quickest library that can do the job and has not been used."""
+    outside: dict[str, Gudhi | Ripser] = {"gudhi": Gudhi(), "ripser": Ripser()}
+    able = (name for name, each in outside.items() if each.obstacle(filtered, field) is None)
+    return next((name for name in able if name not in used), None)
+
+
+def engine_of(verdict: Verdict) -> str:
+    """The one that the core took its ranks from."""
+    return "ripser" if verdict.diagrams and verdict.diagrams.needs_ripser(verdict.claim.field) else "native"
 
 
 def _refuse(name: str, obstacle: str | None) -> None:

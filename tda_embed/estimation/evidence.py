@@ -39,13 +39,13 @@ class Estimation:
     """What came of reading a barcode.
 
     Attributes:
+        betti: None if the barcode leaves a doubt.
         landmarks: Few points with the same ranks as the barcode, on which classes are cheap to work out.
         complex: Their Rips complex.
         radii: Between these two, that complex has those ranks.
         persistence: The barcode that was read.
     """
 
-    status: Status
     reason: str
     betti: tuple[int, ...] | None
     estimate: Estimate
@@ -62,6 +62,14 @@ class Estimation:
     @property
     def uncertainty(self) -> Uncertainty:
         return self.observation.uncertainty
+
+    @property
+    def field(self) -> int:
+        return self.persistence.field
+
+    @property
+    def max_degree(self) -> int:
+        return self.persistence.max_degree
 
     @property
     def nbytes(self) -> int:
@@ -103,10 +111,10 @@ class Observation:
             )
         found = None
         if reading.doubt:
-            status, count, radii = Status.INCONCLUSIVE, min(len(self.barcode.entries), 200), best.radii
+            count, radii = min(len(self.barcode.entries), 200), best.radii
             reason = f"{reading.doubt}; more points, or the reach and the covering radius, would settle it."
         else:
-            status, (count, radii) = Status.ESTIMATED, self._small_complex(best, field)
+            count, radii = self._small_complex(best, field)
             reason = (
                 f"These bars stand clear of the sampling from radius {best.radii[0]:.3g} "
                 f"to {best.radii[1]:.3g}; a proof needs both the reach and the covering radius."
@@ -118,7 +126,6 @@ class Observation:
         reach, delta = found or (None, None)
         self.barcode.complex.release()
         return Estimation(
-            status=status,
             reason=reason,
             betti=None if reading.doubt else best.betti,
             estimate=Estimate(

@@ -12,6 +12,10 @@ from tda_embed.runtime.compiled import kernel
 from tda_embed.runtime.workers import MOST_UNDER_WAY
 
 SMALLER_COMPLEX = "Lower max_degree, the radius or the number of landmarks"
+FILLED_IN = (
+    "The reduction filled in past the budget, as it does on data with no shape. "
+    "Lower max_degree or the radius, or raise max_memory."
+)
 
 _BYTES_PER_ENTRY = 100  # the check holds a dozen numbers for every two landmarks
 _BYTES_PER_EDGE = 100

@@ -2,10 +2,13 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from time import monotonic
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 SECONDS_BEFORE_A_BAR = 1.0
 
@@ -36,6 +39,14 @@ def announce(message: str) -> None:
         print(message, file=sys.stderr, flush=True)
     else:
         logger.info(message)
+
+
+def tracked(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
+    """The items, as a task of one step each."""
+    with task(label, total) as advance:
+        for item in items:
+            yield item
+            advance()
 
 
 @contextmanager

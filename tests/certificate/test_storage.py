@@ -64,6 +64,7 @@ def test_a_new_file_has_the_keys_of_the_sample(tmp_path):
         ({"landmarks": [0.5]}, "Expected `int`"),
         ({"coordinates": [[0.0]]}, "one row of finite numbers per landmark"),
         ({"hypotheses": {"kind": "geodesic", "reach": 1, "covering_radius": 1}}, "lacks the entry `noise`"),
+        ({"rungs": [dict.fromkeys(("sigma", "sigma_prime", "sigma_double_prime"), -1)] * 2}, "not negative"),
         ({"filtration": "alpha"}, r"\$.filtration"),
     ],
     ids=str,

@@ -23,25 +23,29 @@ class WeakFeatureSize(Theorem):
     scale_name = "feature_size"
     scale_symbol = "w"
 
+    # With defaults, since `certify` has no keywords for them. The second is only there to be printed.
     feature_size: float = 10.0
+    corners: int = 1
 
     def check(self, pairs, delta, rungs):
-        first, second = rungs
+        (first, second), top = rungs, pairs.max_degree + 1
         inner, middle = first.sigma_double_prime, second.sigma_double_prime
         return (
             below("δ < σ″₁", delta, inner)
-            or at_least("σ₁", first.sigma, pairs.holding(inner, 2 * inner, 2))
-            or at_least("σ′₁", first.sigma_prime, pairs.outer(first.sigma, 2))
+            or at_least("σ₁", first.sigma, pairs.holding(inner, 2 * inner, top))
+            or at_least("σ′₁", first.sigma_prime, pairs.outer(first.sigma, top))
             or below("σ′₁ + δ < σ″₂", max(first.sigma_prime, inner) + delta, middle)
-            or at_least("σ₂", second.sigma, max(first.sigma, pairs.holding(middle, 2 * middle, 2)))
-            or at_least("σ′₂", second.sigma_prime, pairs.outer(second.sigma, 2))
+            or at_least("σ₂", second.sigma, max(first.sigma, pairs.holding(middle, 2 * middle, top)))
+            or at_least("σ′₂", second.sigma_prime, pairs.outer(second.sigma, top))
             or below("σ′₂ < w", max(second.sigma_prime, middle), self.feature_size)
         )
 
     def least_rungs(self, pairs, delta):
+        top = pairs.max_degree + 1
+
         def rung(inner, least):
-            sigma = max(least, up(pairs.holding(inner, 2 * inner, 2)))
-            return Rung(inner, sigma, up(pairs.outer(sigma, 2)))
+            sigma = max(least, up(pairs.holding(inner, 2 * inner, top)))
+            return Rung(inner, sigma, up(pairs.outer(sigma, top)))
 
         first = rung(up(delta), 0)
         return first, rung(up(max(first.sigma_prime, first.sigma_double_prime) + delta), first.sigma)
@@ -67,7 +71,7 @@ def test_it_goes_through_every_stage(points, betti, kind, tmp_path):
     assert (result.status, result.betti, len(result.cycles(1))) == ("certified", betti, betti[1])
     assert result.margins.feature_size < 5 < 10 * result.margins.covering_radius
     for text in (str(result), result._repr_html_()):
-        assert "feature size ≥ 10" in text
+        assert "feature size ≥ 10, covering radius ≤ 0.25, corners = 1" in text
         assert "down to feature size" in text
 
     result.save(path := tmp_path / "saved.json")
@@ -94,6 +98,13 @@ def test_it_gives_its_own_advice_and_leaves_the_other_theorem_alone():
     assert (
         te.certify(te.datasets.circle(30).distances, reach=1, covering_radius=0.6).hypotheses.name == "reach"
     )
+
+
+def test_a_file_may_leave_no_hypothesis_to_its_default(tmp_path):
+    te.certify(CORNER, kind="points", covering_radius=0.25).save(path := tmp_path / "saved.json")
+    path.write_text(path.read_text().replace('"corners"', '"edges"'))
+    with pytest.raises(te.InputError, match="lacks the entry `corners`"):
+        te.verify(path, CORNER)
 
 
 def test_a_release_without_it_says_so(tmp_path, monkeypatch):

@@ -2,7 +2,8 @@
 
 import ast
 from dataclasses import dataclass, replace
-from math import inf, nan
+from fractions import Fraction
+from math import inf, nan, pi
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy.sparse import csr_array
 import tda_embed as te
 from tda_embed.core import Claim, decide
 from tda_embed.core.entries import farthest_entry
+from tda_embed.core.ranks import diagrams
 from tda_embed.core.theorems import Reach
 from tda_embed.core.theorems.theorem import Rung
 from tda_embed.input import as_sample
@@ -120,10 +122,41 @@ def test_a_malformed_claim_raises(honest, changes):
         decide(honest[0], replace(honest[1], **changes))
 
 
-@pytest.mark.parametrize("changes", [{"reach": 1e308}, {"reach": 0}, {"noise": -1}, {"covering_radius": nan}])
+@pytest.mark.parametrize(
+    "changes", [{"reach": 1e308}, {"reach": 0}, {"noise": -1}, {"covering_radius": nan}, {"cutoff": nan}]
+)
 def test_hypotheses_that_the_arithmetic_cannot_bear_are_refused(changes):
     with pytest.raises(te.InputError):
         Reach(**{"reach": 1, "covering_radius": 0.1, **changes})
+
+
+@pytest.mark.parametrize("number", [np.float32, np.longdouble, Fraction, float])
+def test_radii_and_hypotheses_of_any_type_are_worked_on_in_float64(number):
+    circle = te.datasets.circle(22, "even")
+    sample, sigma = as_sample(circle.distances), number(pi / 22)
+    theorem = Reach(reach=number(1), covering_radius=pi / 22, rounding=number(1e-12))
+    assert {type(theorem.reach), type(theorem.rounding)} == {float}
+    for first, betti in ((sigma, None), (number(1) / 5, (1, 1))):
+        rungs = (Rung(0.15, first, 0.21), Rung(0.22, number(1) / 4, 0.3))
+        claim = Claim(
+            theorem=theorem,
+            rungs=rungs,
+            landmarks=np.arange(22),
+            coordinates=None,
+            filtration="rips",
+            max_degree=1,
+            field=2,
+            variants=((number(1), 0.145, rungs),),
+        )
+        verdict = decide(sample, claim)
+        assert verdict.betti in (betti, (1, 1))
+        assert verdict.variants[0].betti == verdict.betti
+    assert verdict.betti == (1, 1)
+
+
+def test_the_bars_behind_a_verdict_cannot_be_changed(honest):
+    with pytest.raises(ValueError, match="read-only"):
+        decide(*honest).diagrams.over(2)[2][:] = 0
 
 
 def test_each_variant_is_decided_by_itself(honest):
@@ -142,11 +175,22 @@ def test_a_rips_complex_too_large_to_store_goes_to_ripser_if_it_can(
     field, betti, engine, monkeypatch, tmp_path
 ):
     monkeypatch.setattr("tda_embed.runtime.forecast._MOST_STORED", 0)
+    calls, ripser = [], diagrams.by_ripser
+    monkeypatch.setattr(diagrams, "by_ripser", lambda *args: calls.append(args) or ripser(*args))
     shape = te.datasets.projective_plane(150, "even")
     result = te.certify(shape.distances, reach=0.5, covering_radius=0.18, embedder=None, field=field)
     result.save(tmp_path / "saved.json")
     assert (result.betti, te.read_certificate(tmp_path / "saved.json").engine) == (betti, engine)
+    assert len(calls) == (engine == "ripser")
     assert te.verify(tmp_path / "saved.json", shape.distances).ok
+
+
+def test_our_engine_is_a_second_opinion_on_ripser_if_it_is_chosen(monkeypatch):
+    monkeypatch.setattr("tda_embed.runtime.forecast._MOST_STORED", 0)
+    monkeypatch.setattr(diagrams, "by_ripser", lambda *_: [np.array([[0, inf]]), *np.zeros((2, 0, 2))])
+    monkeypatch.setattr("tda_embed.proof.disagreement", lambda *_: None)
+    result = te.certify(SPHERE.distances, reach=1, covering_radius=0.3, embedder=None, engine="native")
+    assert (result.status, "'native' gives (1, 0, 1)" in result.reason) == ("inconclusive", True)
 
 
 @given(st.integers(0, 10**6), st.sampled_from(["points", "euclidean"]), st.sampled_from([1e-50, 1, 1e50]))

@@ -5,15 +5,11 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 from scipy.spatial.distance import pdist
 
-from tda_embed.core.theorems.pairs import Pairs, envelope
+from tda_embed.core.theorems.pairs import envelope, theta
 from tda_embed.figures import rounded_down, rounded_up
 from tests.oracles import smallest_ball
 
 seeds = st.integers(0, 10**6)
-
-
-def spread(vertices):
-    return Pairs(None, None, None, max_degree=vertices - 2, cech=True).theta(rung=2)
 
 
 @given(seeds)
@@ -21,9 +17,9 @@ def test_it_is_the_least_linear_bound(seed):
     rng = np.random.default_rng(seed)
     u, v = rng.random((2, rng.integers(1, 30)))
     u[rng.random(len(u)) < 0.2] = 0
-    radius, theta = rng.random(), spread(4)
-    best = linprog([radius**2, theta**2], A_ub=-np.column_stack([u**2, np.ones_like(u)]), b_ub=-(v**2))
-    assert envelope(u, v, radius, theta) == pytest.approx(best.fun**0.5, rel=1e-6)
+    radius, spread = rng.random(), theta(3)
+    best = linprog([radius**2, spread**2], A_ub=-np.column_stack([u**2, np.ones_like(u)]), b_ub=-(v**2))
+    assert envelope(u, v, radius, spread) == pytest.approx(best.fun**0.5, rel=1e-6)
 
 
 @given(seeds, st.integers(2, 5))
@@ -31,7 +27,7 @@ def test_it_bounds_the_ball_of_a_distorted_simplex(seed, vertices):
     rng = np.random.default_rng(seed)
     before = rng.normal(size=(vertices, 4))
     after = before + rng.normal(size=before.shape) * rng.random()
-    bound = envelope(pdist(before), pdist(after), smallest_ball(before), spread(vertices))
+    bound = envelope(pdist(before), pdist(after), smallest_ball(before), theta(vertices - 1))
     assert smallest_ball(after) <= bound * (1 + 1e-9)
 
 

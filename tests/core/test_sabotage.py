@@ -14,13 +14,13 @@ from scipy.spatial.distance import pdist
 
 import tda_embed as te
 from tda_embed import proof
+from tda_embed.certificate import verify
 from tda_embed.core.theorems import Reach
 from tda_embed.core.theorems.pairs import envelope
 from tda_embed.core.theorems.theorem import Rung
-from tda_embed.search import attempt, margins, proposal
+from tda_embed.search import attempt, finer, proposal
 from tda_embed.search.attempt import Attempt
 from tda_embed.search.landmarks import FarthestPoints
-from tda_embed.search.refutation import cheap
 from tests.oracles import smallest_ball
 
 SHAPES = [te.datasets.circle(40, "even"), te.datasets.sphere(150, "even")]
@@ -34,8 +34,8 @@ def no_refutation(monkeypatch):
         (proposal, "find_dual_bound"),
         (proposal, "dual_bound_of"),
         (proof, "disagreement"),
-        (cheap, "first_witness"),
-        (cheap, "disagreement"),
+        (verify, "first_witness"),
+        (verify, "disagreement"),
     ]:
         monkeypatch.setattr(module, name, lambda *_: None)
 
@@ -156,9 +156,9 @@ def test_margins_that_are_too_wide_are_not_reported(monkeypatch):
     honest = [result.margins for _, _, result in results()]
     assert all(each.reach < 0.9 and each.covering_radius > 0.5 for each in honest)
     least_rungs = Reach.least_rungs
-    monkeypatch.setattr(margins, "_smaller_scales", lambda t, *_: [t.restated(0.01, t.covering_radius)])
-    monkeypatch.setattr(margins, "_larger_covering_radii", lambda t, *_: [t.restated(t.scale, 5.0)])
-    monkeypatch.setattr(margins, "stays_below_scale", lambda *_: True)
+    monkeypatch.setattr(finer, "_smaller_scales", lambda t, *_: [t.restated(0.01, t.covering_radius)])
+    monkeypatch.setattr(finer, "_larger_covering_radii", lambda t, *_: [t.restated(t.scale, 5.0)])
+    monkeypatch.setattr(finer, "stays_below_scale", lambda *_: True)
 
     def those_of_the_stated_hypotheses(self, pairs, delta):
         return least_rungs(self.restated(1, 0), pairs, min(delta, 0.6))
@@ -173,17 +173,45 @@ def test_margins_that_are_too_wide_are_not_reported(monkeypatch):
 
 @pytest.mark.parametrize("change", [{"noise": 0.0}, {"covering_radius": 0.0}], ids=str)
 def test_margins_that_rest_on_stronger_hypotheses_are_not_reported(monkeypatch, change):
-    def options():
-        return {"reach": 1, "covering_radius": 0.2, "noise": 0.03, "embedder": None}
+    options = {"reach": 1, "covering_radius": 0.2, "noise": 0.03, "embedder": None}
+    honest = te.certify(SHAPES[0].distances, **options).margins
 
-    honest, finer_claim = te.certify(SHAPES[0].distances, **options()).margins, margins.finer_claim
+    def flattering(order, count, claim):
+        return finer.finer_claim(order, count, replace(claim, theorem=replace(claim.theorem, **change)))
 
-    def flattering(order, count, theorem, *rest):
-        claim = finer_claim(order, count, replace(theorem, **change), *rest)
-        return claim if "noise" in change else replace(claim, theorem=theorem)
+    monkeypatch.setattr("tda_embed.margins.finer_claim", flattering)
+    assert te.certify(SHAPES[0].distances, **options).margins.reach == 1 > honest.reach
 
-    monkeypatch.setattr("tda_embed.search.refutation.ranks.finer_claim", flattering)
-    assert te.certify(SHAPES[0].distances, **options()).margins.reach == 1 > honest.reach
+
+def test_margins_are_of_the_same_betti_numbers():
+    """With a false reach one landmark gives a point. The finer ones see the sphere, at a smaller reach."""
+    result = te.certify(SHAPES[1].points, kind="points", reach=3, covering_radius=0.3)
+    assert (result.betti, result.evidence.finer.variants[0].betti) == ((1, 0, 0), (1, 0, 1))
+    assert result.margins.reach == 3
+
+
+def test_a_search_that_writes_on_its_sample(monkeypatch):
+    def fewest(order, *rest, honest=proposal.fewest_landmarks):
+        order.sample.approximate = False
+        return honest(order, *rest)
+
+    monkeypatch.setattr(proposal, "fewest_landmarks", fewest)
+    graph = te.neighbour_geodesics(SHAPES[0].points, 4)
+    assert te.certify(graph, reach=1, covering_radius=0.1).status == "estimated"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("cliques.batch_size", -1),
+        ("cliques.estimated_cliques", [0, 0, 0, 0]),
+        ("complex.is_worth_thinning", True),
+        ("diagrams.is_too_large_to_store", True),
+    ],
+)
+def test_forecasts_of_memory_change_no_answer(monkeypatch, name, value):
+    monkeypatch.setattr(f"tda_embed.core.ranks.{name}", lambda *_: value)
+    assert all(result.betti == shape.betti for shape, _, result in results())
 
 
 @pytest.mark.parametrize("slope", [-5.0, 0.0, 0.3, 7.0, np.nan])

@@ -11,6 +11,7 @@ import tda_embed as te
 from tda_embed.core import Claim, bounds, decide
 from tda_embed.core.theorems import Reach, reach
 from tda_embed.core.theorems.pairs import Pairs
+from tda_embed.core.theorems.theorem import Rung
 from tda_embed.input import as_sample
 
 
@@ -57,10 +58,6 @@ def float_angles():
     return np.minimum(apart, 2 * pi - apart)
 
 
-def spread(vertices):
-    return sqrt((vertices - 1) / (2 * vertices))
-
-
 def without_projection(patch):
     patch.setattr(reach, "projected_radius", lambda radius, alpha: radius)
 
@@ -76,7 +73,7 @@ def with_unstable_projection(patch):
 
 
 def with_second_spread_too_small(patch):
-    patch.setattr(Pairs, "theta", lambda self, rung: spread(max(self.max_degree + 1, 2)))
+    patch.setattr(reach, "dimensions", lambda pairs: (max(pairs.max_degree, 1),) * 2)
 
 
 def without_the_last_inequality(patch):
@@ -176,7 +173,7 @@ def test_the_answer_is_right_with_the_safeguard_and_wrong_without(name, monkeypa
     case, remove, wrong, sharpened = ROWS[name]
     if not sharpened:
         assert case.answer() == case.truth
-        monkeypatch.setattr(Pairs, "theta", lambda self, rung: spread(self.max_degree + 2))
+        monkeypatch.setattr(reach, "dimensions", lambda pairs: (pairs.max_degree + 1,) * 2)
     refusal_is_right = "σ′₂" in name
     assert case.answer() == (None if refusal_is_right else case.truth)
     remove(monkeypatch)
@@ -206,6 +203,36 @@ def test_every_measured_radius_is_the_least_that_passes(field, rung, factor, cec
     assert theorem.check(pairs, 0.4, rungs) is None
     rungs[rung] = replace(rungs[rung], **{field: factor * getattr(rungs[rung], field)})
     assert theorem.check(pairs, 0.4, rungs) is not None
+
+
+@pytest.mark.parametrize(
+    ("inequality", "first", "second"),
+    [
+        (None, (0.6, 0.5001, 0.6), (0.7, 0.5001, 0.7)),
+        ("σ″₁ ≥ δ", (0.55, 0.5001, 0.6), (0.7, 0.5001, 0.7)),
+        ("σ″₁ < α", (10, 0.5001, 0.6), (10, 0.5001, 0.7)),
+        ("σ₁ ≥ the", (0.6, 0.4, 0.6), (0.7, 0.5001, 0.7)),
+        ("σ′₁ ≥ the", (0.6, 0.5001, 0.55), (0.7, 0.5001, 0.7)),
+        ("σ′₁ < α", (0.6, 0.5001, 10), (inf, 0.5001, 0.7)),
+        ("σ″₂ ≥ the", (0.6, 0.5001, 0.6), (0.6, 0.5001, 0.7)),
+        ("σ″₂ < α", (0.6, 0.5001, 0.6), (10, 0.5001, 0.7)),
+        ("σ₂ ≥ the", (0.6, 0.5001, 0.6), (0.7, 0.4, 0.7)),
+        ("σ₂ ≥ σ₁", (0.6, 5, 0.6), (0.7, 0.5001, 0.7)),
+        ("σ′₂ ≥ the", (0.6, 0.5001, 0.6), (0.7, 0.5001, 0.6)),
+        ("σ′₂ < α", (0.6, 0.5001, 0.6), (0.7, 0.5001, 10)),
+    ],
+)
+def test_each_inequality_is_checked(inequality, first, second):
+    theorem, entries = Reach(reach=10, covering_radius=0.6), 1 - np.eye(2)
+    failure = theorem.check(Pairs.of(entries, entries, theorem, 2, False), 0.6, (Rung(*first), Rung(*second)))
+    assert failure is None if inequality is None else failure.startswith(inequality)
+
+
+def test_the_landmarks_cover_within_delta_plus_the_displacement_plus_the_upper_bound():
+    points = Reach(kind="points", reach=9, covering_radius=1, noise=0.1, rounding=0.01)
+    assert points.landmark_radius(None) == pytest.approx(1 + 0.11)
+    assert points.landmark_radius(2) == pytest.approx(1 + 0.11 + 2.22)
+    assert replace(points, kind="euclidean", relative_noise=0.5).landmark_radius(2) == pytest.approx(1 + 4.22)
 
 
 def test_midpoints_stay_safe_when_chords_are_given_as_geodesics():

@@ -13,7 +13,6 @@ from tda_embed.input import as_sample
 from tda_embed.runtime.budget import Budget
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.refutation import BrokenTriangle, Disagreement, DualBound, Gap
-from tda_embed.search.refutation.ranks import finer_verdict
 from tda_embed.search.refutation.stress import dual_bound
 from tda_embed.search.refutation.triangles import broken_triangle
 
@@ -150,8 +149,7 @@ def test_an_infinite_reach_allows_only_a_point():
 
 def test_the_finer_check_keeps_its_landmarks_when_the_budget_has_room():
     shape = te.datasets.circle(3000, "even")
-    order, stated = (
-        FarthestPoints(as_sample(shape.distances)),
-        Reach(reach=1, covering_radius=0.002, rounding=1e-15),
+    result = te.certify(
+        shape.distances, reach=1, covering_radius=0.002, embedder=None, max_degree=1, landmarks=750
     )
-    assert len(finer_verdict(order, 3000, stated, 1, 2, Budget(4e9)).claim.landmarks) == 3000
+    assert len(result.evidence.finer.claim.landmarks) == 3000

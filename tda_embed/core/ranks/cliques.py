@@ -21,7 +21,7 @@ from tda_embed.core.ranks.filtration import Batch, Layer, empty_batch
 from tda_embed.core.ranks.graph import Graph
 from tda_embed.runtime.compiled import kernel
 from tda_embed.runtime.forecast import batch_size, estimated_cliques, trial_vertices
-from tda_embed.runtime.progress import task
+from tda_embed.runtime.progress import tracked
 from tda_embed.runtime.workers import in_threads
 
 
@@ -42,7 +42,8 @@ class RipsFiltration:
         parents = layer.facets[:, -1]
         child_starts = np.append(0, np.cumsum(np.bincount(parents, minlength=len(layer.below))))
         candidates = np.append(0, np.cumsum(child_starts[parents + 1] - np.arange(1, len(layer) + 1)))
-        cuts = np.searchsorted(candidates, range(0, candidates[-1] + 1, batch_size(graph.budget, dimension)))
+        step = max(batch_size(graph.budget, dimension), 1)
+        cuts = np.searchsorted(candidates, range(0, candidates[-1] + 1, step))
         arrays = (layer.vertices, layer.facets, layer.last, layer.radii, child_starts)
         edges = (graph.starts, graph.edges[:, 1].copy(), graph.lengths**2)
 
@@ -51,10 +52,8 @@ class RipsFiltration:
             count = _list_children(span, arrays, edges, float(graph.max_radius), self.name == "cech", out)
             return facets[:count], last[:count], radii[:count]
 
-        with task(f"Listing simplices of dimension {dimension}", len(cuts)) as advance:
-            for batch in in_threads(list_span, pairwise([*cuts.tolist(), len(layer)])):
-                yield batch
-                advance()
+        batches = in_threads(list_span, pairwise([*cuts.tolist(), len(layer)]))
+        yield from tracked(batches, f"Listing simplices of dimension {dimension}", len(cuts))
 
     @cached_property
     def estimated_sizes(self) -> list[float]:

@@ -7,7 +7,7 @@ from math import comb
 import numpy as np
 from scipy.sparse import coo_matrix
 
-from tda_embed.arrays import Floats
+from tda_embed.arrays import Floats, read_only
 from tda_embed.core.ranks.complex import Complex
 from tda_embed.core.ranks.filtration import SimplicialFiltration
 from tda_embed.core.ranks.pairing import pairings
@@ -20,16 +20,16 @@ class Diagrams:
 
     def __init__(self, filtration: SimplicialFiltration) -> None:
         self.filtration = filtration
-        self._by_field: dict[int, list[Floats]] = {}
+        self._by_field: dict[int, tuple[Floats, ...]] = {}
 
     def needs_ripser(self, field: int) -> bool:
         too_large = is_too_large_to_store(self.filtration.graph.budget, self.filtration.estimated_sizes)
         return too_large and ripser_obstacle(self.filtration, field) is None
 
-    def over(self, field: int) -> list[Floats]:
+    def over(self, field: int) -> tuple[Floats, ...]:
         if field not in self._by_field:
             compute = by_ripser if self.needs_ripser(field) else by_reduction
-            self._by_field[field] = compute(self.filtration, field)
+            self._by_field[field] = tuple(map(read_only, compute(self.filtration, field)))
         return self._by_field[field]
 
 

@@ -17,6 +17,7 @@ from tda_embed.arrays import Floats, Integers
 from tda_embed.errors import BudgetError
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.compiled import inlined, kernel
+from tda_embed.runtime.forecast import FILLED_IN
 from tda_embed.runtime.workers import supervised
 
 _BYTES_PER_TERM = 40  # of a combination or of the heap, while their arrays grow
@@ -48,14 +49,11 @@ def reduce(matrix: SparseColumns, order: Integers, field: int, budget: Budget) -
 
     def run(routine: Callable[..., Any], values: Integers, largest: float, long: bool) -> Reduction:
         limits = (largest, float(budget.effort), budget.limit / _BYTES_PER_TERM)
-        arguments = (starts, rows, values, keys, order, field, limits)
+        arguments = ((starts, rows, values, keys), order, field, limits)
         try:
             return Reduction(order, *supervised("Reducing", len(order), routine, *arguments, long=long))
         except MemoryError:
-            raise BudgetError(
-                "The reduction filled in past the budget, as it does on data with no shape. "
-                "Lower max_degree or the radius, or raise max_memory."
-            ) from None
+            raise BudgetError(FILLED_IN) from None
 
     if values.dtype != object:
         with suppress(OverflowError):
@@ -90,16 +88,9 @@ def _cancelling(mine: int, other: int, field: int) -> tuple[int, int]:
 
 
 def _reduce(
-    starts: Integers,
-    rows: Integers,
-    values: Integers,
-    keys: Floats,
-    order: Integers,
-    field: int,
-    limits: tuple[float, float, float],
-    control: Integers,
+    matrix: SparseColumns, order: Integers, field: int, limits: tuple[float, float, float], control: Integers
 ) -> tuple[Integers, Integers, Integers]:
-    largest, most_additions, most_terms = limits
+    (starts, rows, values, keys), (largest, most_additions, most_terms) = matrix, limits
     pivots, leading = np.empty(len(order), np.int64), np.empty(len(order), values.dtype)
     owners = np.zeros(len(keys), np.int32)  # 1 + the place of the column with this pivot
     term_starts, terms = np.zeros(len(order) + 1, np.int64), np.empty((2 * len(order), 2), values.dtype)
@@ -117,7 +108,7 @@ def _reduce(
                 pivot, lead = rows[entry], _normal(values[entry], field, largest)
         terms[used, 0], terms[used, 1] = int(column), 1
         term_starts[place + 1] = used + 1
-        if pivot >= 0 and owners[pivot]:
+        if pivot >= 0 and owners[pivot]:  # add earlier columns, as their stored terms, until it is free
             source, factor = place, 1
             while not control[1]:
                 additions += term_starts[source + 1] - term_starts[source]
@@ -149,6 +140,7 @@ def _reduce(
                         combination[member] = _normal(scale * combination[member], field, largest)
             if control[1]:
                 break
+            # Store the combination, in lowest terms over the rationals, and clear the dense arrays.
             if used + len(members) + len(order) - place > len(terms):
                 grown = np.empty((2 * len(terms) + len(members), 2), values.dtype)
                 for term in range(used):

@@ -54,17 +54,13 @@ def _horizons(reduction: Reduction, layer: Layer, top: Layer) -> Floats:
 def _choose(
     facets: Integers, radii: Floats, facet_radii: Floats, served: Booleans, horizons: Floats, first_pass: bool
 ) -> Integers:
-    kept, count = np.empty(len(radii), np.int64), 0
+    """The simplices that a pass keeps. `served` marks the facets that the first has kept one for."""
+    kept = np.full(len(radii), first_pass)
     for simplex in range(len(radii)):
-        kept[count] = simplex
         for facet in facets[simplex]:  # from the last in order to the first
             if first_pass and facet_radii[facet] == radii[simplex]:
-                count += not served[facet]
-                served[facet] = True
+                kept[simplex], served[facet] = not served[facet], True
                 break
             if not first_pass and radii[simplex] < horizons[facet]:
-                count += 1
-                break
-        else:
-            count += first_pass
-    return kept[:count]
+                kept[simplex] = True
+    return np.flatnonzero(kept)

@@ -33,35 +33,35 @@ class Pairs:
         return cls(built[above], bounds.lower, bounds.upper, max_degree, cech)
 
     def holding(
-        self, radius: float, longest: float, rung: int, chord: Callable[[Floats], Floats] = np.asarray
+        self, radius: float, longest: float, dimension: int, chord: Callable[[Floats], Floats] = np.asarray
     ) -> float:
         """The least σ at which K has every simplex of this true radius whose edges are at most `longest`.
 
-        `chord` turns lo into a lower bound on the straight-line distance.
+        Here and below, only simplices up to `dimension` count. `chord` turns lo into a bound on the chord.
         """
         inside = np.flatnonzero(self.lower <= up(longest))
         if self.cech:
-            return up(envelope(chord(self.lower[inside]), self.built[inside], radius, self.theta(rung)))
+            return up(envelope(chord(self.lower[inside]), self.built[inside], radius, theta(dimension)))
         return up(float(self.built[inside].max(initial=0)) / 2)
 
-    def outer(self, sigma: float, rung: int) -> float:
+    def outer(self, sigma: float, dimension: int) -> float:
         """K(σ) ⊂ C(σ′): a bound σ′ on the true radius of every simplex of K(σ)."""
         inside = np.flatnonzero(~(self.built > 2 * up(sigma)))
         if self.cech:
-            return up(envelope(self.built[inside], self.upper[inside], up(sigma), self.theta(rung)))
-        return up(self.theta(rung) * float(self.upper[inside].max(initial=0)))
-
-    def theta(self, rung: int) -> float:
-        """ϑ: the radius of the regular simplex with unit edges, which none with shorter edges exceeds."""
-        vertices = max(self.max_degree + rung, 2)  # p + 2, but from p = 1 on the first rung needs only p + 1
-        return sqrt((vertices - 1) / (2 * vertices))
+            return up(envelope(self.built[inside], self.upper[inside], up(sigma), theta(dimension)))
+        return up(theta(dimension) * float(self.upper[inside].max(initial=0)))
 
 
-def envelope(u: Floats, v: Floats, radius: float, theta: float) -> float:
-    """env(u → v)(radius): a bound on r_v for every simplex on these pairs with r_u ≤ radius."""
+def theta(dimension: int) -> float:
+    """ϑ: the radius of the regular simplex with unit edges, which none with shorter edges exceeds."""
+    return sqrt(dimension / (2 * dimension + 2))
+
+
+def envelope(u: Floats, v: Floats, radius: float, spread: float) -> float:
+    """env(u → v)(radius): a bound on r_v for each simplex on these pairs with r_u ≤ radius, ϑ ≤ spread."""
     longest = float(v.max(initial=0))
     if not 0 < longest < inf or radius == inf:
-        return theta * longest
+        return spread * longest
     u2, v2 = np.append(u * u, 0), np.append((v / longest) ** 2, 0)
-    slope = abs(majorant_slope(u2, v2, radius * radius / theta**2))
-    return longest * sqrt(slope * radius * radius + float((v2 - slope * u2).max()) * theta**2)
+    slope = abs(majorant_slope(u2, v2, radius * radius / spread**2))
+    return longest * sqrt(slope * radius * radius + float((v2 - slope * u2).max()) * spread**2)

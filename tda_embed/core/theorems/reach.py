@@ -37,6 +37,11 @@ def projected_radius(radius: float, reach: float) -> float:
     return radius * sqrt(2 / (1 + sqrt(1 - (radius / reach) ** 2)))
 
 
+def dimensions(pairs: Pairs) -> tuple[int, int]:
+    """p′ and p + 1: of the simplices that the first and the second rung must account for."""
+    return max(pairs.max_degree, 1), pairs.max_degree + 1
+
+
 @dataclass(frozen=True, kw_only=True)
 class Reach(Theorem):
     """The shape's reach is at least `reach`, and all of it is within `covering_radius` of the sample.
@@ -55,17 +60,18 @@ class Reach(Theorem):
     def check(self, pairs: Pairs, delta: float, rungs: Rungs) -> str | None:
         first, second = rungs
         inner, r = first.sigma_double_prime, second.sigma_double_prime
+        outer = [pairs.outer(rung.sigma, top) for rung, top in zip(rungs, dimensions(pairs), strict=True)]
         return (
             at_least("σ″₁ ≥ δ", inner, delta)
             or below("σ″₁ < α", inner, self.reach)
             or at_least("σ₁ ≥ the radius that holds N(σ″₁)", first.sigma, self.first_sigma(pairs, inner))
-            or at_least("σ′₁ ≥ the radius that holds K(σ₁)", first.sigma_prime, pairs.outer(first.sigma, 1))
+            or at_least("σ′₁ ≥ the radius that holds K(σ₁)", first.sigma_prime, outer[0])
             or below("σ′₁ < α", first.sigma_prime, self.reach)
             or at_least("σ″₂ ≥ the radius that holds K(σ₁) on the shape", r, self.middle(pairs, first))
             or below("σ″₂ < α", max(r, self.by_projection(first)), self.reach)
             or at_least("σ₂ ≥ the radius that holds R(σ″₂)", second.sigma, self.second_sigma(pairs, first, r))
             or at_least("σ₂ ≥ σ₁", second.sigma, first.sigma)
-            or at_least("σ′₂ ≥ the radius that holds K(σ₂)", second.sigma_prime, pairs.outer(second.sigma, 2))
+            or at_least("σ′₂ ≥ the radius that holds K(σ₂)", second.sigma_prime, outer[1])
             or below("σ′₂ < α", second.sigma_prime, self.reach)
         )
 
@@ -75,7 +81,7 @@ class Reach(Theorem):
 
     def first_sigma(self, pairs: Pairs, delta: float) -> float:
         """N(δ) ⊂ K(σ₁)."""
-        return pairs.holding(delta, 2 * delta, 1, self.chord)
+        return pairs.holding(delta, 2 * delta, dimensions(pairs)[0], self.chord)
 
     def by_projection(self, first: Rung) -> float:
         """An r with K(σ₁) ⊂ R(r), from ψ."""
@@ -89,12 +95,12 @@ class Reach(Theorem):
 
     def second_sigma(self, pairs: Pairs, first: Rung, r: float) -> float:
         """R(r) ⊂ K(σ₂)."""
-        longest = 2 * (arc(r, self.reach) if self.kind == "geodesic" else r)
-        sigma, projected = pairs.holding(r, longest, 2, self.chord), self.by_projection(first)
+        longest, top = 2 * (arc(r, self.reach) if self.kind == "geodesic" else r), dimensions(pairs)[1]
+        sigma, projected = pairs.holding(r, longest, top, self.chord), self.by_projection(first)
         if r >= projected:
             return sigma
         # Midpoints need true geodesics. Chords given as geodesics must be safe too, so prove that case also.
-        return max(sigma, pairs.holding(projected, 2 * projected, 2))
+        return max(sigma, pairs.holding(projected, 2 * projected, top))
 
     def objection(self, size: int) -> str | None:
         if self.sampling and self.sampling.samples_needed(self.reach, self.covering_radius) > size:
@@ -104,11 +110,11 @@ class Reach(Theorem):
     def least_rungs(self, pairs: Pairs, delta: float) -> Rungs:
         """Each a hair up, so that they pass on another processor too. Midpoints serve only if ψ does not."""
         sigma = up(self.first_sigma(pairs, up(delta)))
-        first = Rung(up(delta), sigma, up(pairs.outer(sigma, 1)))
+        first = Rung(up(delta), sigma, up(pairs.outer(sigma, dimensions(pairs)[0])))
 
         def second(r: float) -> Rung:
             sigma = max(first.sigma, up(self.second_sigma(pairs, first, r)))
-            return Rung(r, sigma, up(pairs.outer(sigma, 2)))
+            return Rung(r, sigma, up(pairs.outer(sigma, dimensions(pairs)[1])))
 
         projected, least = second(up(self.by_projection(first))), up(self.middle(pairs, first))
         if projected.sigma_prime < self.reach or least == projected.sigma_double_prime:

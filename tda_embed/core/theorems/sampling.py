@@ -33,6 +33,7 @@ class SamplingModel:
     confidence: float
 
     def __post_init__(self) -> None:
+        options.make_float64(self)
         options.whole_number("dimension", self.dimension, 1, 50)
         options.length("volume", self.volume, zero=False)
         options.fraction("confidence", self.confidence)

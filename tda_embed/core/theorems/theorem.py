@@ -1,7 +1,7 @@
 """The protocol of a theorem: its hypotheses, its check, and the name under which it is saved."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from math import inf
 from typing import Any, ClassVar, Self
 
@@ -94,4 +94,7 @@ class Theorem(Uncertainty, ABC):
 
     def __str__(self) -> str:
         scale = f"{self.scale_name.replace('_', ' ')} ≥ {exactly(self.scale)}"
-        return f"{scale}, covering radius ≤ {exactly(self.covering_radius)}, {super().__str__()}"
+        radius = f"covering radius ≤ {exactly(self.covering_radius)}"
+        own = [each.name for each in fields(self)[len(fields(Theorem)) :] if each.name != self.scale_name]
+        further = [f"{name} = {getattr(self, name)}" for name in own if getattr(self, name) is not None]
+        return ", ".join([scale, radius, *further, super().__str__()])

@@ -18,6 +18,7 @@ from tda_embed.core.theorems import Reach
 from tda_embed.core.theorems.reach import least_chord
 from tda_embed.figures import rounded_up
 from tda_embed.input import Sample
+from tda_embed.runtime.blas import one_blas_thread
 from tda_embed.search.rungs import last_passing
 
 _TOLERANCE = 1e-6
@@ -70,6 +71,7 @@ def dual_bound(weights: Floats, bounds: Bounds, theorem: Reach) -> DualBound | N
     return DualBound(stretch(theorem.reach), rounded_up(ruled_out))
 
 
+@one_blas_thread()
 def not_euclidean(bounds: Bounds, theorem: Reach) -> DualBound | None:
     """With no solver: the weights −v_i·v_j, for the most negative direction v of the Gram matrix."""
     scale = float(bounds.entries.max())

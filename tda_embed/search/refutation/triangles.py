@@ -15,10 +15,10 @@ from tda_embed.runtime.compiled import kernel
 from tda_embed.runtime.forecast import most_landmarks
 from tda_embed.runtime.progress import task
 from tda_embed.runtime.workers import in_threads
+from tda_embed.search.finer import FINE_LANDMARKS
 from tda_embed.search.landmarks import FarthestPoints
 
 EVERY_TRIPLE_UP_TO = 2000
-FINE_LANDMARKS = 400
 # arccos and the Gram formula lose half their digits on short distances. An excess below this fraction
 # of the long side, or of a typical distance, is theirs.
 _TOLERANCE = 1e-6

@@ -11,18 +11,26 @@ from tda_embed.core.theorems import Theorem
 from tda_embed.core.theorems.pairs import Pairs
 from tda_embed.core.theorems.theorem import Rungs
 from tda_embed.figures import rounded_down, rounded_up
+from tda_embed.runtime.budget import Budget
+from tda_embed.runtime.forecast import most_landmarks
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.rungs import is_promising, largest_covering_radius, last_passing, stays_below_scale
 
+FINE_LANDMARKS, _MOST_FINE_LANDMARKS = 400, 3000
 # The limits are bisected on this many pairs, which can miss the worst. So step back until all pairs pass.
 _BISECTED_PAIRS = 3000
 _STEPS_BACK = (1.005, 1.03, 1.1)
 
 
-def finer_claim(
-    order: FarthestPoints, count: int, theorem: Theorem, max_degree: int, field: int
-) -> Claim | None:
-    """On the first `count` landmarks. None if it has no prospect."""
+def finer_count(order: FarthestPoints, claim: Claim, budget: Budget) -> int:
+    """Several times as many landmarks as the claim has."""
+    wanted = int(np.clip(4 * len(claim.landmarks), FINE_LANDMARKS, _MOST_FINE_LANDMARKS))
+    return min(order.sample.size, most_landmarks(budget), wanted)
+
+
+def finer_claim(order: FarthestPoints, count: int, claim: Claim) -> Claim | None:
+    """The same on the first `count` landmarks. None if it has no prospect."""
+    theorem, max_degree = claim.theorem, claim.max_degree
     bounds = theorem.bounds(np.sort(order.entries(count)[~np.tri(count, dtype=bool)]))
     pairs, farthest = (
         Pairs(bounds.entries, bounds.lower, bounds.upper, max_degree, False),
@@ -45,14 +53,12 @@ def finer_claim(
     size = max(delta, largest_finite(pairs.upper)) or 1.0
     variants = promising(_smaller_scales(theorem, few, delta, size))
     variants += promising(_larger_covering_radii(theorem, few, delta))
-    return Claim(
-        theorem=theorem,
+    return replace(
+        claim,
         rungs=stated[0][2],
         landmarks=order.take(count),
         coordinates=None,
         filtration="rips",
-        max_degree=max_degree,
-        field=field,
         variants=tuple(variants),
     )
 
