@@ -1,17 +1,15 @@
 """The first stage: reading and validating distances or points, from files and from memory."""
 
-from tda_embed.input.columns import Columns
 from tda_embed.input.convert import admitted, as_sample
 from tda_embed.input.distances import Distances
-from tda_embed.input.files import DISTANCE_FORMATS, POINT_FORMATS, read_distances, read_points
-from tda_embed.input.files.formats import STANDARD_INPUT
-from tda_embed.input.graphs import graph_distances
-from tda_embed.input.mapped import is_mapped
 from tda_embed.input.neighbours import neighbour_geodesics
-from tda_embed.input.numeric import is_frame, require_array_like
-from tda_embed.input.points import Points
-from tda_embed.input.rows import row_distances
-from tda_embed.input.sample import Data, Kind, Sample
+from tda_embed.input.read import DISTANCE_FORMATS, POINT_FORMATS, STANDARD_INPUT, read_distances, read_points
+from tda_embed.input.sample import Data, Kind, Sample, is_frame
+from tda_embed.input.sources.columns import Columns
+from tda_embed.input.sources.containers import require_array_like
+from tda_embed.input.sources.graphs import graph_distances
+from tda_embed.input.sources.points import Points
+from tda_embed.input.sources.rows import is_mapped, row_distances
 
 __all__ = [
     "DISTANCE_FORMATS",

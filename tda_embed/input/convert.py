@@ -3,22 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
-from typing import Any, cast, get_args
-
-import numpy as np
+from typing import cast, get_args
 
 from tda_embed import options
 from tda_embed.errors import InputError
-from tda_embed.input.columns import Columns
-from tda_embed.input.distances import Distances
-from tda_embed.input.files import read_distances, read_points
-from tda_embed.input.frames import frame_distances, table_points
-from tda_embed.input.graphs import ABSENT_CHOICES, is_graph
-from tda_embed.input.numeric import is_frame, real_array
-from tda_embed.input.points import Points
 from tda_embed.input.precision import Precision
-from tda_embed.input.sample import Data, Kind, Sample
-from tda_embed.input.stored import stored_distances
+from tda_embed.input.read import read_distances, read_points
+from tda_embed.input.sample import Data, Kind, Sample, is_frame
+from tda_embed.input.sources.columns import Columns
+from tda_embed.input.sources.containers import real_array
+from tda_embed.input.sources.graphs import ABSENT_CHOICES, is_graph
+from tda_embed.input.sources.points import Points
+from tda_embed.input.sources.tables import ArrayTable, array_distances
 from tda_embed.runtime.budget import Budget
 
 _CACHE_SHARE = 1 / 8
@@ -35,6 +31,11 @@ def as_sample(
         kind: "geodesic", "euclidean" or "points". By default a sample's own, and else "geodesic".
         rounding: The largest error of a distance or a point, in place of the inferred one.
         columns: Which columns of a table of points are its coordinates, by name or by position from 0.
+
+    Example:
+        >>> import tda_embed as te
+        >>> te.input.as_sample([[0, 0], [3, 4], [6, 8]], kind="points").description
+        '3 points in 2 dimensions'
     """
     own = data.kind if isinstance(data, Sample) else "geodesic"
     chosen = cast(Kind, own if kind is None else options.choice("kind", kind, get_args(Kind)))
@@ -42,18 +43,14 @@ def as_sample(
         raise InputError(
             'columns= chooses among those of a file, a DataFrame or an array, with kind="points".'
         )
-    if isinstance(data, Distances | Points):
-        return data.restated(chosen, rounding)
     if isinstance(data, Sample):
-        if chosen != data.kind or rounding is not None:
-            raise InputError(f"A {type(data).__name__} states its own kind and rounding.")
-        return data
+        return data.restated(chosen, rounding)
     if isinstance(data, str | PathLike):
         if chosen == "points":
             return read_points(data, columns=columns, rounding=rounding)
         return read_distances(data, rounding=rounding).restated(chosen, None)
     if is_graph(data):
-        if hasattr(data, "toarray") and (chosen == "points" or len(set(np.shape(cast(Any, data)))) > 1):
+        if hasattr(data, "toarray") and (chosen == "points" or len({*getattr(data, "shape", ())}) > 1):
             raise InputError('A sparse table of features is not read. Pass X.toarray(), with kind="points".')
         raise InputError(
             "A sparse matrix or a graph does not say what its absent entries mean. Wrap it in "
@@ -61,15 +58,15 @@ def as_sample(
         )
     if callable(data):
         raise InputError("Wrap a function that returns rows in row_distances(function, size).")
-
-    if is_frame(data):
+    if is_frame(data) or columns is not None:
+        table = ArrayTable(data if is_frame(data) else real_array(data))
         if chosen == "points":
-            return table_points(data, rounding, columns)
-        return frame_distances(data, rounding).restated(chosen, None)
+            return table.points(rounding, columns, None)
+        return table.distances(rounding).restated(chosen, None)
     array = real_array(data)
     if chosen == "points":
-        return Points(array, None, rounding) if columns is None else table_points(array, rounding, columns)
-    return stored_distances(array, Precision.of(array.dtype).overridden(rounding)).restated(chosen, None)
+        return Points(array, None, rounding)
+    return array_distances(array, Precision.of(array.dtype).overridden(rounding)).restated(chosen, None)
 
 
 @contextmanager

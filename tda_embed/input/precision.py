@@ -1,20 +1,19 @@
 """How far a stored number may be from the true one."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf, sqrt
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
 from tda_embed.errors import InputError
+from tda_embed.options import LONGEST, SHORTEST
 
 DOUBLE = float(np.finfo(np.float64).eps)
 SINGLE = float(np.finfo(np.float32).eps)
 
-# Dust is measured against the largest distance. The least admits one float32 step in a float64 matrix.
-_LEAST_DUST, _MOST_DUST = 2e-7, 2e-3
+# What arithmetic may leave, over the largest distance. The least admits a float32 step in a float64 matrix.
+_LEAST_RESIDUE, _MOST_RESIDUE = 2e-7, 2e-3
 
 
 @dataclass(frozen=True)
@@ -32,21 +31,14 @@ class Precision:
     stated: bool = False
 
     @classmethod
-    def of(cls, dtype: np.dtype[Any]) -> "Precision":
-        """One step of a floating-point type. Integers are exact."""
-        if dtype.kind != "f":
-            return cls()
-        if dtype.itemsize >= 8:
-            return cls(epsilon=DOUBLE)
-        limits = np.finfo(dtype)
+    def of(cls, *dtypes: object) -> "Precision":
+        """One step of the coarsest floating-point type. pandas' own types name the one that they hold."""
+        held = {getattr(dtype, "numpy_dtype", dtype) for dtype in dtypes}
+        sizes = [dtype.itemsize for dtype in held if isinstance(dtype, np.dtype) and dtype.kind == "f"]
+        if min(sizes, default=8) >= 8:
+            return cls(epsilon=DOUBLE if sizes else 0.0)
+        limits = np.finfo(np.dtype(f"f{min(sizes)}"))
         return cls(floor=float(limits.smallest_subnormal), epsilon=float(limits.eps))
-
-    @classmethod
-    def coarsest(cls, dtypes: Iterable[Any]) -> "Precision":
-        """Of a table's columns. pandas' nullable and Arrow types name the numpy type that they hold."""
-        plain = {getattr(dtype, "numpy_dtype", dtype) for dtype in dtypes}
-        precisions = [cls.of(dtype) for dtype in plain if isinstance(dtype, np.dtype)]
-        return max(precisions, key=lambda precision: precision.epsilon)
 
     def overridden(self, rounding: float | None) -> "Precision":
         """With the user's figure in place of the inferred one, if there is one."""
@@ -65,13 +57,22 @@ class Precision:
         return max(self.floor, max(steps * self.epsilon, DOUBLE if largest >= 2**53 else 0.0) * largest)
 
     def tolerated_asymmetry(self, largest: float) -> float:
-        """Two roundings of one distance differ by a last digit, or by the dust of its arithmetic."""
-        return 2 * self.error(largest) + self._dust(256 * self.epsilon) * largest
+        """Two roundings of one distance differ by a last digit, or by what its arithmetic leaves."""
+        return 2 * self.error(largest) + self._residue(256 * self.epsilon) * largest
 
     def tolerated_diagonal(self, largest: float) -> float:
         """An arccos or a square root turns an error of ε at distance 0 into one of √ε."""
-        return self.error(largest) + self._dust(4 * sqrt(self.epsilon)) * largest
+        return self.error(largest) + self._residue(4 * sqrt(self.epsilon)) * largest
 
     @staticmethod
-    def _dust(fraction: float) -> float:
-        return min(max(fraction, _LEAST_DUST), _MOST_DUST) if fraction else 0.0
+    def _residue(fraction: float) -> float:
+        return min(max(fraction, _LEAST_RESIDUE), _MOST_RESIDUE) if fraction else 0.0
+
+
+def check_scale(largest: float, what: str = "distance") -> None:
+    if largest > 0 and not SHORTEST <= largest <= LONGEST:
+        advice = ", and write inf for points that are not connected" * (largest > 1 and what == "distance")
+        raise InputError(
+            f"The largest {what} is {largest:.3g}, too extreme to square. Change the unit so that it lies "
+            f"between {SHORTEST:g} and {LONGEST:g}{advice}."
+        )

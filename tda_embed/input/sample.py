@@ -1,22 +1,34 @@
-"""What every later stage sees of the input, whatever its source."""
+"""What the input may be, and what every later stage sees of it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from math import inf
 from os import PathLike
 from types import MappingProxyType
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tda_embed.arrays import Floats, Integers
+from tda_embed.errors import InputError
 from tda_embed.figures import rounded_up
-from tda_embed.input.numeric import is_frame
 
 Kind = Literal["geodesic", "euclidean", "points"]
 
 _BYTES_PER_WORD = 70
+
+
+class Frame(Protocol):
+    """A DataFrame of pandas or polars."""
+
+    @property
+    def columns(self) -> Iterable[object]: ...
+    def to_numpy(self) -> NDArray[Any]: ...
+
+
+def is_frame(data: object) -> bool:
+    return hasattr(data, "columns") and hasattr(data, "to_numpy")
 
 
 class Sample(ABC):
@@ -45,6 +57,16 @@ class Sample(ABC):
     points: Floats | None = None
     longest: float = 0.0
     in_memory: bool = False
+    _arrays: tuple[NDArray[Any], ...] = ()  # those that it holds in memory
+
+    def _set_size(self, size: int, labels: Iterable[object] | None) -> None:
+        if size == 0:
+            raise InputError("The input has no points.")
+        if isinstance(labels, str) or not isinstance(labels, Iterable | None):
+            raise InputError(f"labels must be a sequence with one name per point, not {labels!r}.")
+        self.size, self.labels = size, None if labels is None else tuple(map(str, labels))
+        if self.labels is not None and len(self.labels) != size:
+            raise InputError(f"There are {len(self.labels):,} labels for {size:,} points.")
 
     @abstractmethod
     def row(self, index: int) -> Floats:
@@ -53,6 +75,9 @@ class Sample(ABC):
     @abstractmethod
     def among(self, indices: Integers) -> Floats:
         """A new float64 matrix of the distances among some points: symmetric, with a zero diagonal."""
+
+    def __len__(self) -> int:
+        return self.size
 
     @property
     def description(self) -> str:
@@ -65,27 +90,18 @@ class Sample(ABC):
         return self.rounding if rounded_up(self.rounding, 6) == self.rounding else rounded_up(self.rounding)
 
     @property
-    def storage(self) -> NDArray[Any] | None:
-        """The array that holds the entries, if one does."""
-        return self.points
-
-    @property
     def nbytes(self) -> int:
         """About how much memory the sample takes."""
         words = self.size * (len(self.annotations) + (self.labels is not None))
-        return _BYTES_PER_WORD * words + (0 if self.storage is None else self.storage.nbytes)
+        return _BYTES_PER_WORD * words + sum(array.nbytes for array in self._arrays)
 
     def uses(self, data: Any) -> bool:
         """Whether this is the caller's data or a view of it, and so takes no memory of its own."""
-        if isinstance(data, Sample):
-            return True
         if is_frame(data):  # one column tells, and the whole might be copied
             data = getattr(data, "iloc", data)[:, 0].to_numpy()
-        return (
-            isinstance(data, np.ndarray)
-            and self.storage is not None
-            and np.may_share_memory(data, self.storage)
-        )
+        if isinstance(data, np.ndarray):
+            return any(np.may_share_memory(data, array) for array in self._arrays)
+        return isinstance(data, Sample)
 
     def limit_cache(self, limit: float) -> float:
         """Keep at most this many bytes of computed rows. Returns the most that will be kept."""
@@ -95,13 +111,11 @@ class Sample(ABC):
         """How messages refer to a point."""
         return str(index) if self.labels is None else f"{index} ({self.labels[index]!r})"
 
-
-class Frame(Protocol):
-    """A DataFrame of pandas or polars."""
-
-    @property
-    def columns(self) -> Iterable[object]: ...
-    def to_numpy(self) -> NDArray[Any]: ...
+    def restated(self, kind: Kind, rounding: float | None) -> Self:
+        """The same sample, with what the user says of it."""
+        if kind != self.kind or rounding is not None:
+            raise InputError(f"A {type(self).__name__} states its own kind and rounding.")
+        return self
 
 
 Data: TypeAlias = ArrayLike | str | PathLike[str] | Sample | Frame

@@ -222,8 +222,7 @@ def test_a_long_triangle_on_one_line_is_never_held_as_words(write):
     assert np.allclose(distances.row(0)[1:], flat[:999])
 
 
-def test_text_too_long_to_decode_at_once_is_cut_between_lines(write, monkeypatch):
-    monkeypatch.setattr("tda_embed.input.files.text._LONGEST_READ", 2**16)
+def test_decoded_text_is_cut_into_blocks_between_lines(write):
     points = np.random.default_rng(0).random((40_000, 2))
     path = write(pd.DataFrame(points, [f"é{index}" for index in range(40_000)], ["x", "y"]).to_csv())
-    assert np.array_equal(te.read_points(path), points)
+    assert np.array_equal(te.read_points(path, max_memory="40MB"), points)

@@ -5,20 +5,17 @@ from math import prod
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from tda_embed.arrays import Floats, read_only
 from tda_embed.errors import InputError
 from tda_embed.runtime.budget import Budget
 
 _ALWAYS_FITS = 10**5
+_HINTS = {"obsm": ', such as adata.obsm["X_pca"]', "toarray": ", as from toarray(), in place of sparse data"}
 
 
-def is_frame(data: Any) -> bool:
-    return hasattr(data, "columns") and hasattr(data, "to_numpy")
-
-
-def require_array_like(data: Any) -> None:
+def require_array_like(data: object) -> None:
     """numpy indexes an unknown container cell by cell, which may take hours. Refuse it first."""
     count, item = 1, data
     for _ in range(3):
@@ -26,11 +23,7 @@ def require_array_like(data: Any) -> None:
             count, item = count * len(item), item[0]
     known = isinstance(item, Sequence) or hasattr(item, "__array__") or hasattr(item, "__array_interface__")
     if hasattr(item, "__getitem__") and not known:
-        hints = {
-            "obsm": ', such as adata.obsm["X_pca"]',
-            "toarray": ", as from toarray(), in place of sparse data",
-        }
-        hint = next((text for name, text in hints.items() if hasattr(item, name)), "")
+        hint = next((text for name, text in _HINTS.items() if hasattr(item, name)), "")
         raise InputError(f"The type {type(item).__name__} is not read. Pass an array or a DataFrame{hint}.")
     if not isinstance(data, np.ndarray) and isinstance(shape := getattr(item, "shape", ()), tuple):
         count *= prod(length for length in shape if isinstance(length, int))
@@ -38,17 +31,18 @@ def require_array_like(data: Any) -> None:
         Budget.of().require(8 * count, f"An array from this {type(data).__name__}", "Pass a memory map")
 
 
-def real_array(data: Any) -> NDArray[Any]:
+def real_array(data: object) -> NDArray[Any]:
     """An array of integers or floats, not copied if it is one already. What is missing becomes NaN."""
     require_array_like(data)
     try:
         array = np.asarray(data)
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise InputError(_why_not_an_array(data, error)) from error
+        if array.ndim and array.dtype.kind in "OUS":
+            array = _from_objects(array)
+    except (ValueError, TypeError, RuntimeError, OverflowError) as error:
+        reason = _uneven_rows(data) or error
+        raise InputError(f"The {type(data).__name__} is not an array of numbers: {reason}") from error
     if array.ndim == 0:
         raise InputError(f"Expected distances or coordinates, not a single {type(data).__name__}.")
-    if array.dtype.kind in "OUS":
-        array = _from_objects(array)
     if array.dtype.kind not in "iuf":
         raise InputError(f"Distances and coordinates must be real numbers, not {array.dtype}.")
     if isinstance(data, np.ma.MaskedArray) and np.any(data.mask):
@@ -56,38 +50,29 @@ def real_array(data: Any) -> NDArray[Any]:
     return array
 
 
-def _why_not_an_array(data: Any, error: Exception) -> str:
-    if isinstance(data, list | tuple):
-        lengths = [len(row) if hasattr(row, "__len__") else 1 for row in data]
-        for index, length in enumerate(lengths):
-            if length != lengths[0]:
-                return (
-                    f"The rows differ in length: row 0 has {lengths[0]} entries and row {index} has "
-                    f"{length}. Pass a square matrix, or one flat vector in the order of scipy's pdist."
-                )
-    return f"The {type(data).__name__} cannot be read as an array of numbers: {error}"
+def _uneven_rows(data: object) -> str | None:
+    rows = data if isinstance(data, list | tuple) else []
+    lengths = np.array([len(row) if isinstance(row, list | tuple) else np.size(row) for row in rows])
+    for index in np.flatnonzero(lengths != lengths[:1]):
+        return (
+            f"row 0 has {lengths[0]} entries and row {index} has {lengths[index]}. Pass a square matrix, or "
+            "one flat vector in the order of scipy's pdist."
+        )
+    return None
 
 
 def _from_objects(array: NDArray[Any]) -> NDArray[Any]:
     # Text is refused even where it would convert, because its digits decide the rounding.
     for position, value in np.ndenumerate(array):
         if value is not None and (isinstance(value, str | bytes) or not hasattr(value, "__float__")):
-            raise InputError(f"The entry at {position} is not a number: {str(value)[:40]!r}.")
-    try:
-        narrowed = np.array(array.tolist())
-        return narrowed.astype(np.float64) if narrowed.dtype.kind in "OUS" else narrowed
-    except (ValueError, TypeError, OverflowError) as error:
-        raise InputError(f"The entries are not all real numbers: {error}") from error
+            raise TypeError(f"the entry at {position} is not a number: {str(value)[:40]!r}.")
+    narrowed = np.array(array.tolist())
+    return narrowed.astype(np.float64) if narrowed.dtype.kind in "OUS" else narrowed
 
 
-def native_floats(array: NDArray[Any], dtype: type[np.floating[Any]] | None = None) -> Floats:
-    """A read-only C-contiguous array that kernels accept: float32 if that is exact, else float64."""
-    if dtype is None:
-        dtype = np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
+def native_floats(array: NDArray[Any], dtype: DTypeLike) -> Floats:
+    """A read-only C-contiguous array, as kernels want it."""
     if array.dtype != dtype or not array.flags.c_contiguous:
-        Budget.of().require(
-            array.size * np.dtype(dtype).itemsize,
-            f"A contiguous {dtype.__name__} copy of the input",
-            "Pass an array of that type",
-        )
+        work = f"A contiguous {np.dtype(dtype)} copy of the input"
+        Budget.of().require(array.size * np.dtype(dtype).itemsize, work, "Pass an array of that type")
     return read_only(np.require(array, dtype, ["C_CONTIGUOUS", "ALIGNED", "ENSUREARRAY"]))

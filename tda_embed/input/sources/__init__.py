@@ -1,0 +1,1 @@
+"""Inputs in memory: arrays, triangles, memory maps, functions, graphs, points and DataFrames."""
