@@ -107,10 +107,10 @@ def read_points(
         columns: The coordinates, by name or by position from 0. The other columns become `annotations`.
             By default, all columns of numbers that are not named as ids.
         rounding: The largest displacement of a whole point. By default it follows from the dtype or digits.
-        variable: Which array of an .npz or .mat file to read.
-        header: Whether a row of column names comes first, where the file does not show it.
-        label_column: Whether each row starts with its name, likewise.
-        decimal: The decimal mark, "." or ",", likewise.
+        variable: Which array of an .npz or .mat file holds the points.
+        header: Whether the first row names the columns. It is needed where that row could be a point.
+        label_column: Whether the first column names the points, where it could be a coordinate.
+        decimal: The decimal mark, "." or ",", where it could separate thousands.
         max_memory: The budget for reading, in bytes or as text such as "2GB".
 
     Example:

@@ -22,11 +22,12 @@ def test_a_repeated_point(circle):
     assert verdict(circle[np.ix_(order, order)]) == CIRCLE
 
 
-@pytest.mark.parametrize(("entry", "dust"), [((0, 1), 1e-16), ((5, 5), 1e-12), ((5, 5), 2e-8)])
-def test_dust(circle, entry, dust):
+@pytest.mark.parametrize(("entry", "error"), [((0, 1), 1e-16), ((5, 5), 1e-12), ((5, 5), 2e-8)])
+def test_a_small_discrepancy(circle, entry, error):
     clean = as_sample(circle.copy()).rounding
-    circle[entry] += dust
-    assert as_sample(circle).rounding >= clean + dust / 2
+    circle[entry] += error
+    assert as_sample(circle).rounding >= clean + error / 2
+    assert as_sample(circle).discrepancy == pytest.approx(error, abs=1e-16)
     assert verdict(circle) == CIRCLE
 
 

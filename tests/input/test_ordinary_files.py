@@ -1,6 +1,7 @@
 """Matrices and meshes as other programs save them."""
 
 import bz2
+import csv
 import gzip
 import lzma
 import os
@@ -226,3 +227,32 @@ def test_decoded_text_is_cut_into_blocks_between_lines(write):
     points = np.random.default_rng(0).random((40_000, 2))
     path = write(pd.DataFrame(points, [f"é{index}" for index in range(40_000)], ["x", "y"]).to_csv())
     assert np.array_equal(te.read_points(path, max_memory="40MB"), points)
+
+
+def test_a_header_shows_that_a_bare_label_is_a_row(write):
+    truth, names = te.datasets.circle(130, "even").distances, [f"p{index}" for index in range(130)]
+    rows = ["", *triangle(truth, "%.1f").splitlines()]
+    text = ",".join(["", *names]) + "".join(f"\n{name},{row}" for name, row in zip(names, rows, strict=True))
+    distances = te.read_distances(write(text))
+    assert distances.labels == tuple(names)
+    assert np.abs(np.asarray(distances) - truth).max() <= distances.rounding
+
+
+def test_a_header_of_names_that_start_as_comments_do(matrix, write):
+    names = [f"#{index}" for index in range(7)]
+    table = pd.DataFrame(np.where(np.tri(7), np.nan, matrix), names, names)
+    assert np.array_equal(te.read_distances(write(table.to_csv(na_rep="-"))), matrix)
+
+
+def test_quoted_numbers_in_rows_of_any_length(write):
+    truth = te.datasets.circle(40).distances
+    text = pd.DataFrame(truth).to_csv(index=False, header=False, quoting=csv.QUOTE_ALL, float_format="%.18e")
+    assert np.array_equal(te.read_distances(write(text)), truth)
+
+
+@pytest.mark.parametrize("side", ["lower", "upper"])
+def test_what_a_triangle_has_on_its_diagonal_counts_as_rounding(matrix, write, side):
+    distances = te.read_distances(write(triangle(matrix + 1e-9 * np.eye(7), "%r", side, diagonal=True)))
+    assert distances.rounding >= distances.discrepancy == 1e-9
+    assert np.array_equal(distances, matrix)
+    assert np.array_equal([distances.row(index) for index in range(7)], matrix)

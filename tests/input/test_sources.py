@@ -28,7 +28,7 @@ SOURCES = {
     "float16": lambda m, c, f: m.astype(np.float16),
     "big-endian": lambda m, c, f: m.astype(">f8"),
     "lists": lambda m, c, f: m.tolist(),
-    "dusty": lambda m, c, f: m + 1e-9 * np.tri(7),
+    "slightly asymmetric": lambda m, c, f: m + 1e-9 * np.tri(7),
     "condensed": lambda m, c, f: squareform(m),
     "frame": lambda m, c, f: pd.DataFrame(m)[[3, 1, 0, 2, 6, 5, 4]],
     "mixed frame": lambda m, c, f: pd.DataFrame(m).astype({2: np.float32}),

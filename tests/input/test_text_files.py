@@ -136,6 +136,7 @@ def test_sparse(write):
         ("0\n1,0\n2,1,7\n3,2,1,0\n", {}, "line 3 has 7"),
         ("1\n0.5,1\n0.2,0.4,1\n", {}, "similarities"),
         ("0.5,1.5\n2.5,3.5\n4.5,5.5\n", {}, 'kind="points"'),
+        ("a,0,1\nz\nb,1,0\n", {}, "3 labels for 2 points"),
         (",a,b\na,0,1\nz,1,0\n", {}, "label 'z'"),
         (",c,b,a\na,0\nb,1,0\nc,2,3,0\n", {}, "order of its rows"),
         ("0;1,234\n1,234;0\n", {}, "Line 1: in 1,234"),

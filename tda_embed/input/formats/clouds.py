@@ -22,6 +22,7 @@ _OFF_KEYWORD = re.compile(rb"(?:\s*+#[^\r\n]*+)*+\s*+((?:ST)?C?N?)(4?)(n?)OFF(?!
 _LABEL_NAMES = frozenset({"id", "index", "label", "name", "unnamed: 0", "#"})
 _SUMMARY_NAMES = frozenset({"total", "grand total", "sum", "mean", "average", "all"})
 _FEWEST_TO_COMPARE = 8
+_BYTES_PER_COLUMN = 1200  # several rows are looked at as text
 
 
 @releasing_memory()
@@ -33,7 +34,7 @@ def text_points(path: Path, format: str | None, options: TextOptions, columns: C
         columns = columns or range(table.widths[0])
     else:
         table = Table.of(chain([start], text), options, Budget.of())
-    table.budget.require(1200 * table.widths.max(), "Judging the columns", ADVICE)
+    table.budget.require(_BYTES_PER_COLUMN * table.widths.max(), "Judging the columns", ADVICE)
     with table.budget.in_force():
         return _points(*_without_header(table.without_margin(), columns), columns)
 
@@ -46,7 +47,8 @@ def _vertices(text: Iterator[bytes], keyword: re.Match[bytes] | None, options: T
     table = Table.of((re.sub(rb"#[^\r\n]*", b"", block) for block in text), options, Budget.of())
     words, rows, needed = [] if keyword else ["OFF"], 0, 3 + bool(any_dimension)
     while rows < len(table) and len(words) < needed:
-        words, rows = words + " ".join(table[rows].words()).split(), rows + 1
+        words += " ".join(table[rows].words()).split()
+        rows += 1
     if len(words) < needed or not all(word.isdecimal() and len(word) < 12 for word in words[1:]):
         raise InputError(f"Line {table.line(rows - 1)} must hold the numbers of vertices, faces and edges.")
     dimension, count, faces = map(int, words[1:4] if any_dimension else ["3", *words[1:3]])
@@ -58,24 +60,30 @@ def _vertices(text: Iterator[bytes], keyword: re.Match[bytes] | None, options: T
     return body[:count].cut(0, dimension or 1)
 
 
-def _points(header: list[str] | None, body: Table, columns: Columns | None) -> Points:
-    sample, stated = body.sampled(), body.options.label_column
-    width = max(int(np.bincount(sample.widths).argmax()), len(header or ()))
-    if header is not None and len(header) < width - 1:
+def _column_names(header: list[str] | None, body: Table, columns: Columns | None) -> list[str]:
+    """One for each column. With no header they are the positions."""
+    width, stated = int(np.bincount(body.sampled().widths).argmax()), body.options.label_column
+    if header is None or len(header) >= width:
+        return header or [str(place) for place in range(width)]
+    if len(header) < width - 1:
         raise InputError(
             f"The header has {len(header)} names, and most rows from line {body.line()} on have {width} "
             "values. Look for a missing name or an extra value."
         )
-    if header is not None and len(header) < width:  # as R writes a table
-        counted = body.grid(1)[:, 0] - np.arange(len(body))
-        numbered = len(body) > 1 and any((counted == first).all() for first in (0, 1))
-        if stated is None and columns is None and not (numbered or body.holds_words()):
+    # R gives no name to its column of row names, which are words or else count from 0 or 1.
+    if stated is None and columns is None and not body.holds_words():
+        offsets = body.grid(1)[:, 0] - np.arange(len(body))
+        if len(body) < 2 or not any((offsets == first).all() for first in (0, 1)):
             raise InputError(
                 f"From line {body.line()} the first column has no name, so it may name the points or be a "
                 "coordinate. Pass label_column=True or label_column=False."
             )
-        header = [*header, str(width - 1)] if stated is False else ["", *header]
-    names, grid = header or [str(place) for place in range(width)], sample.grid(width)
+    return [*header, str(width - 1)] if stated is False else ["", *header]
+
+
+def _points(header: list[str] | None, body: Table, columns: Columns | None) -> Points:
+    names, sample, stated = _column_names(header, body, columns), body.sampled(), body.options.label_column
+    grid = sample.grid(width := len(names))
     # A column that mixes words with fractions is a measurement with gaps, and is refused as such.
     text = {
         place: sample.column(place)
@@ -83,7 +91,7 @@ def _points(header: list[str] | None, body: Table, columns: Columns | None) -> P
         if sample.holds_words(place) and (not has_fractions(grid[:, place]) if place else stated is not False)
     }
     named = names[0].lower() in _LABEL_NAMES
-    labelled = 0 in text or names[0] == "" or (named and width > 2) if stated is None else stated
+    labelled = stated if stated is not None else (0 in text or names[0] == "" or (named and width > 2))
     if labelled and (stated or named):
         text.pop(0, None)  # labels may look like measurements
 
@@ -106,9 +114,7 @@ def _points(header: list[str] | None, body: Table, columns: Columns | None) -> P
     chosen = [names[place] for place in places] if header or len(places) < width else None
     precision = printed_precision(body, values, places)
     points = Points(values, labels, body.options.rounding, precision=precision, columns=chosen)
-    return points.annotate(
-        names, places, lambda place: labels if labels and not place else body.column(place)
-    )
+    return points.annotate(names, places, lambda at: labels if labels and at == 0 else body.column(at))
 
 
 def _without_header(table: Table, columns: Columns | None) -> tuple[list[str] | None, Table]:
@@ -142,7 +148,7 @@ def _counts_the_rows(table: Table) -> bool:
 
 def _is_plainly_names(body: Table) -> bool:
     """What pandas writes: a corner cell above the labels, or the names 0, 1, 2 above fractions."""
-    words, values, below = body[0].words(), body[0].values(), body[1:].sampled()
+    words, values, below = body[0].words(), body.row(0), body[1:].sampled()
     labelled = below.holds_words() or are_identifiers(below.grid(1))
     if labelled and ROW_NAME.fullmatch(words[0]) and len(words) > 1:
         return body.has_empty_corner() or are_identifiers(values[1:])
@@ -156,22 +162,20 @@ def _may_be_names(body: Table) -> bool:
     sample = body[1:].sampled()
     below = sample.grid(int(body.widths[0]))
     numeric = 2 * np.isfinite(below).sum(axis=0) > len(below)
-    words, first, below = (
-        np.array(body[0].words(), object)[numeric],
-        body[0].values()[numeric],
-        below[:, numeric],
-    )
+    words = np.array(body[0].words(), object)[numeric]
+    first, below = body.row(0)[numeric], below[:, numeric]
     if not len(first) or not np.isfinite(first).all():
         return any(word.lower() not in MISSING for word in words[np.isnan(first)])
     rows, fractions, bare = np.vstack([first, below]), has_fractions(below), all(map(str.isdecimal, words))
     steps, years = np.diff(rows), np.all((rows >= 1900) & (rows <= 2100), axis=1)
     consecutive, monotonic = np.all(steps == 1, axis=1), np.all(steps > 0, axis=1) | np.all(steps < 0, axis=1)
-    counts = consecutive[0] > consecutive[1] or years[0] > years[1] or (fractions and first.min() > 0)
-    if (
-        (counts and bare and len(first) > 1 and are_identifiers(first))
-        or (_counts_the_rows(body) and (fractions or first[-1] == len(first)))
-        or (len(first) > 5 and monotonic[0] and not monotonic[1:].any())
-    ):
+    if bare and len(first) > 1 and are_identifiers(first):
+        unlike_the_next = (consecutive[0] and not consecutive[1]) or (years[0] and not years[1])
+        if unlike_the_next or (fractions and first.min() > 0):
+            return True
+    if _counts_the_rows(body) and (fractions or first[-1] == len(first)):
+        return True
+    if len(first) > 5 and monotonic[0] and not monotonic[1:].any():
         return True
     if len(below) < _FEWEST_TO_COMPARE:
         return False

@@ -33,7 +33,8 @@ def printed_precision(body: Table, values: Floats, columns: list[int] | None = N
     The errors of columns are averaged so that, times √dimension, they bound that of a point.
     """
     values = values.reshape(len(values), -1)
-    rows, largest = _sampled_rows(values), max(largest_finite(values), -float(values.min()))
+    largest = max(largest_finite(values), -float(values.min()) if columns else 0)
+    rows = _sampled_rows(values)
     cells = body.locate(rows) if columns is None else (body.starts[rows, None] + np.sort(columns)).ravel()
     sizes, places, bare, fixed = (array.reshape(len(rows), -1) for array in _printed(body, cells))
     if not sizes.any():  # zeros are all that is left of numbers too small for the format
@@ -45,19 +46,7 @@ def printed_precision(body: Table, values: Floats, columns: list[int] | None = N
     if bare.all():  # from 2²⁴ up every float32 is whole
         return Precision(epsilon=SINGLE if single and largest > 2**24 else 0.0)
 
-    printed = np.stack([sizes, places, bare])
-    least = np.where(bare.all(axis=0), _VALUES_IN_A_STRETCH, _VALUES_IN_A_COLUMN)
-    of_columns = np.where(_different(sizes) >= least, _last_places(printed).max(axis=0), -np.inf)
-    last = np.maximum(of_columns, _last_places(printed.reshape(3, -1, 1), largest).max())
-    if (count := min(_STRETCHES, len(rows) // _LEAST_ROWS)) > 1:
-        evenly = np.linspace(0, len(rows) - 1, len(rows) // count * count).astype(int)
-        stretches = np.concatenate(np.split(printed[:, evenly], count, axis=1), axis=2)
-        varied = _different(stretches[0] * (stretches[0] % 1 > 0)) >= _VALUES_IN_A_STRETCH
-        by_decimals, by_digits = (
-            np.where(varied, _last_places(stretches), -np.inf).reshape(2, count, -1).max(1)
-        )
-        # The few largest numbers of a stretch may all have lost a trailing zero.
-        last = np.maximum(np.where(by_digits > last + 1, by_digits, last), by_decimals)
+    last = _coarsest_places(np.stack([sizes, places, bare]), largest)
     # Where the main writer keeps trailing zeros, each shorter fraction is from another writer.
     # So is a coordinate of 0.0, whereas in a matrix that is the diagonal.
     short = (digits < _median(digits, fractional, None)) & (-places < _median(-places, fractional, None))
@@ -83,7 +72,7 @@ def _printed(body: Table, cells: Integers) -> tuple[NDArray[Any], ...]:
     """Absolute values with 0 for inf, last places, and which are written as 12 and which as 12.0 or 1.2."""
     parts = pc.extract_regex(body.dialect.with_points(texts := body.cells(cells)), _DIGITS)
     marks, decimals, exponents = (as_numpy(pc.binary_length(part)) for part in parts.flatten())
-    powers = np.array([float(text or 0) for text in parts.field("exponent").to_pylist()])
+    powers = as_numpy(pc.cast(pc.ascii_rpad(parts.field("exponent"), 1, "0"), "float64"))
     sizes = np.nan_to_num(np.abs(body.dialect.numbers(texts)), posinf=0)
     places, bare = np.clip(powers - decimals, -_FARTHEST, _FARTHEST), marks + exponents == 0
 
@@ -100,11 +89,31 @@ def _printed(body: Table, cells: Integers) -> tuple[NDArray[Any], ...]:
     return sizes, places, bare, (marks > 0) & (exponents == 0)
 
 
+def _coarsest_places(printed: Floats, largest: float) -> Floats:
+    """For each column: the coarsest of the whole file, of the column alone, and of its stretches.
+
+    `printed` stacks the sizes of the numbers, their last places, and whether they are written as integers.
+    """
+    sizes, _, bare = printed
+    varied = _different(sizes) >= np.where(bare.all(axis=0), _VALUES_IN_A_STRETCH, _VALUES_IN_A_COLUMN)
+    of_the_file = _last_places(printed.reshape(3, -1, 1), largest).max()
+    last: Floats = _last_places(printed).max(axis=0, where=varied, initial=of_the_file)
+    if (count := min(_STRETCHES, len(sizes) // _LEAST_ROWS)) < 2:
+        return last
+    evenly = np.linspace(0, len(sizes) - 1, len(sizes) // count * count).astype(int)
+    stretches = np.concatenate(np.split(printed[:, evenly], count, axis=1), axis=2)  # side by side
+    varied = _different(np.where(stretches[0] % 1, stretches[0], 0)) >= _VALUES_IN_A_STRETCH
+    of_stretches = np.where(varied, _last_places(stretches), -np.inf)
+    by_decimals, by_digits = of_stretches.reshape(2, count, -1).max(axis=1)
+    # The few largest numbers of a stretch may all have lost a trailing zero.
+    return np.asarray(np.maximum(np.where(by_digits > last + 1, by_digits, last), by_decimals))
+
+
 def _last_places(printed: Floats, largest: float = 0.0) -> Floats:
     """For each column: the last place of a writer that keeps decimals, and of one that keeps digits."""
     sizes, places, bare = printed
     digits, fractional = _decades(sizes) - places, sizes != np.floor(sizes)
-    # A number longer than the typical one by both counts is a stray, such as 0.30000000000000004.
+    # A number longer than the typical one by both counts is an outlier, such as 0.30000000000000004.
     typical = (digits <= _median(digits, fractional, 0)) | (-places <= _median(-places, fractional, 0))
     # Among fractions, a bare integer may be a stand-in for "far", typed at any length. A zero shows nothing.
     telling = (sizes > 0) & ((typical & (bare == 0)) | ~fractional.any(axis=0))
@@ -118,9 +127,8 @@ def _could_be_single(sizes: Floats, places: Floats) -> Booleans:
     if sizes.max() > 2**24:  # the zeros of 1234567900.0 only fill it up
         for power in 10.0 ** np.arange(1, 16):
             units = np.maximum(units, power * (sizes % power == 0))
-    return np.asarray(
-        (np.abs(sizes.astype(np.float32) - sizes) <= units / 2 + 2 * DOUBLE * sizes).all(axis=0)
-    )
+    moved = np.abs(sizes.astype(np.float32) - sizes)
+    return np.asarray(np.all(moved <= units / 2 + 2 * DOUBLE * sizes, axis=0))
 
 
 def _different(sizes: Floats) -> Integers:

@@ -51,12 +51,14 @@ def _declared_size(table: Table) -> int:
 
 def _looks_like_phylip(table: Table) -> bool:
     """A triangle can start with a lone whole number too, but its next row has two numbers."""
-    if not _declared_size(table) or np.isnan(table[1].values()[0]):
-        return _declared_size(table) > 0
+    if not _declared_size(table):
+        return False
+    if np.isnan(table.row(1)[0]):
+        return True
     if table.widths[1] == 2 or (rows := _by_point(table)) is None:
         return False
     # Under a line that counts them, the rows of a triangle with its diagonal would pass for named ones.
-    return are_identifiers(rows.grid(1)) and not (rows.widths[0] == 1 and rows[-1].values()[-1] == 0)
+    return are_identifiers(rows.grid(1)) and not (rows.widths[0] == 1 and rows.row(-1)[-1] == 0)
 
 
 def _phylip_matrix(table: Table, text: list[bytes]) -> Distances:
@@ -100,18 +102,19 @@ def _by_point(table: Table) -> Table | None:
 
 def _looks_like_named_pairs(table: Table) -> bool:
     sample = table.sampled()[1:]  # the first line may be a header
-    if not len(sample) or sample.widths[-1] != 3 or np.isnan(sample[-1].values()[2]):
+    if not len(sample) or sample.widths[-1] != 3 or np.isnan(sample.row(-1)[2]):
         return False
     return all(sample[sample.widths == 3].holds_words(place) for place in (0, 1))
 
 
 def _pairs(table: Table, absent: str | None, threshold: float | None) -> Distances:
     """Ripser's `i j distance`, counting from 0, or two names and a distance."""
-    (heading, body), named = table.without_margin().split_heading(), table.options.label_column
+    heading, body = table.without_margin().split_heading()
     unnamed = len(body) > 1 and body[0].cut(0, 2).words() == ["", ""]  # pandas' header of a stacked matrix
     body = body[1:] if unnamed or (table.options.header and not len(heading)) else body
     body.require_widths(3, ' Each line is "i j distance".')
-    named = body.holds_words(0) or body.holds_words(1) if named is None else named
+    if (named := table.options.label_column) is None:
+        named = body.holds_words(0) or body.holds_words(1)
     ends, labels = _named_ends(body) if named else (_numbered_ends(body), None)
     lengths, size = body.cut(2).numbers(), int(ends.max()) + 1
     precision = printed_precision(body.cut(2), lengths).overridden(table.options.rounding)
@@ -139,7 +142,8 @@ def _named_ends(body: Table) -> tuple[Integers, list[str]]:
 
 def _numbered_ends(body: Table) -> Integers:
     values, named = body.cut(0, 2).numbers().reshape(-1, 2), "If they are names, pass label_column=True."
-    for row in np.flatnonzero(((values % 1 != 0) | (values < 0) | (values >= 2**31 - 1)).any(axis=1)):
+    if (wrong := (values % 1 != 0) | (values < 0) | (values >= 2**31 - 1)).any():
+        row = wrong.argmax() // 2
         first, second, _ = (word[:40] for word in body[row].words())
         raise InputError(f"Line {body.line(row)}: {first} and {second} must be indices, from 0. {named}")
     if values.min() > 0:  # reading a file that counts from 1 would add a point, and with it a component

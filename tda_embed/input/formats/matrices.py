@@ -1,6 +1,5 @@
 """Square and triangular matrices in text, with or without names around them."""
 
-from dataclasses import replace
 from math import isqrt
 
 import numpy as np
@@ -51,11 +50,8 @@ def _square(values: Floats, precision: Precision, rows: Names, columns: Names) -
 
 def _without_names(table: Table, layout: str) -> tuple[Table, Names, Names]:
     """The numbers, the names of the rows, and the cells of the header."""
-    (heading, body), header, labelled = (
-        table.split_heading(),
-        table.options.header,
-        table.options.label_column,
-    )
+    heading, body = table.split_heading()
+    header, labelled = table.options.header, table.options.label_column
 
     def spans(lines: Table) -> bool:
         """Whether the last line is a header, as opposed to a title."""
@@ -68,11 +64,11 @@ def _without_names(table: Table, layout: str) -> tuple[Table, Names, Names]:
     columns = heading[-1].words() if spans(heading) else None
     if labelled is False or not (labelled or body.holds_words() or _has_numbered_rows(body, columns, layout)):
         return body, None, columns
-    # The first row of a lower triangle is a bare label, which looks like a heading.
-    if len(heading) and heading.widths[-1] == 1 and body.widths[0] == 2 and abs(body[0].values()[1]) > 0:
-        columns = heading[-2].words() if spans(heading[:-1]) else None
-        starts, stops = np.append(heading.starts[-1], body.starts), np.append(heading.stops[-1], body.stops)
-        body = replace(body, starts=starts, stops=stops)
+    # The first row of a lower triangle is a bare label. Above a 0 it may be a title, unless a header has it.
+    if len(heading) and heading.widths[-1] == 1 and body.widths[0] == 2:
+        above = heading[-2].words() if spans(heading[:-1]) else None
+        if abs(body.row(0)[1]) > 0 or heading[-1].words()[0] in (above or ()):
+            body, columns = table[len(table) - len(body) - 1 :], above
     return body.cut(1), body.column(), columns
 
 
@@ -80,8 +76,10 @@ def _starts_with_numbered_columns(body: Table) -> bool:
     """A header of numbers, as when the points are called 0, 1, 2, or 10317.0001 and 10317.0002."""
     if len(body) < 3:
         return False
-    (corner,), worded = body[0].column(), bool(np.isnan(body[0].values()[0]))
-    names, entries = body[0].values()[worded:], body[np.array([1, -1])].cut(1).values()
+    (corner,), names = body[0].column(), body.row(0)
+    if worded := np.isnan(names[0]):
+        names = names[1:]
+    entries = np.append(body.row(1)[1:], body.row(-1)[1:])
     numbered, too_large = are_identifiers(names), names.min() > 2 * np.fmax.reduce(entries, initial=0)
     unlike_the_rest = numbered and has_fractions(entries)
     if body.has_empty_corner():
@@ -106,7 +104,7 @@ def _starts_with_numbered_columns(body: Table) -> bool:
         body.ask_header("a row of distances")
     # One row more than a square has. A triangle's rows differ in length, so it cannot pass.
     square_below = len(body) == len(names) + 1 and bool((body.widths[1:] >= len(names)).all())
-    return square_below and (numbered or 0 in body[1].values()[:2])
+    return square_below and (numbered or 0 in body.row(1)[:2])
 
 
 def _has_numbered_rows(body: Table, columns: Names, layout: str) -> bool:
@@ -120,7 +118,7 @@ def _has_numbered_rows(body: Table, columns: Names, layout: str) -> bool:
         return True
     numbered = len(body) > 1 and are_identifiers(body.grid(1))
     # Whole numbers throughout are the distances along a path.
-    if numbered and len(body) > 3 and np.ptp(widths) and has_fractions(body[widths.argmax()].values()):
+    if numbered and len(body) > 3 and np.ptp(widths) and has_fractions(body.row(widths.argmax())):
         raise InputError(
             f"From line {body.line()} the first column is all whole numbers, so it may name the points or "
             "hold distances. Pass label_column=True or label_column=False."
@@ -130,8 +128,8 @@ def _has_numbered_rows(body: Table, columns: Names, layout: str) -> bool:
 
 def _is_blank(part: Table) -> bool:
     """Whether these cells only fill space, as empty ones, dashes and NAs do."""
-    firsts = {word.lower() for word in part.sampled().column()}
-    return firsts <= MISSING and bool(np.isnan(part.values()).all())
+    some = {word.lower() for word in part.sampled().cut(0, 20).words()}
+    return some <= MISSING and bool(np.isnan(part.values()).all())
 
 
 def _has_blank_diagonal(body: Table) -> bool:
@@ -143,7 +141,7 @@ def _has_blank_diagonal(body: Table) -> bool:
 
 def _without_blank_triangle(body: Table) -> Table:
     before = np.arange(len(body))
-    if len(body) > 1 and np.isnan(body[:2].values()).any():
+    if len(body) > 1 and np.isnan(np.append(body.row(0), body.row(1))).any():
         for padding in (before + 1, before):
             if _is_blank(body.cut(0, padding)):
                 return body.cut(padding)
@@ -239,8 +237,8 @@ def _triangle_labels(rows: Names, columns: Names, size: int, side: str) -> Names
         columns = columns[len(columns) - max(size - 1, len(columns) - 1) :]
         rows = [columns[0], *rows] if side == "lower" else [*rows, columns[-1]]
     shared = set(rows) & set(columns)
-    if shared and (strays := [name for name in columns[1:] if name not in shared]):
-        raise InputError(f"The column label {strays[0]!r} has no row. The file may be cut short.")
+    if shared and (unmatched := [name for name in columns[1:] if name not in shared]):
+        raise InputError(f"The column label {unmatched[0]!r} has no row. The file may be cut short.")
     if [name for name in columns if name in shared] != [name for name in rows if name in shared]:
         raise InputError("The columns of a triangle must be in the order of its rows, and these are not.")
     return rows

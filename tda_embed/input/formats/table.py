@@ -20,6 +20,7 @@ from tda_embed.runtime.workers import in_threads
 MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "?", "-", "--", "–", "—"})
 _SPREADSHEET_ERRORS = r"^#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!)$"
 _BYTES_PER_CELL = 20  # its number, a copy in another order, and masks
+_BYTES_PER_PROBE = 48  # the indices, masks and copies with which one cell is tried as a number
 _BYTES_PER_LINE, _BYTES_PER_WORD = 100, 120
 _WIDEST_MARGIN, _MOST_HEADING_LINES = 100, 1000
 _SAMPLE_CELLS, _SAMPLE_ROWS = 4000, (9, 200)
@@ -81,17 +82,19 @@ class Table:
                 advance()
         lines, block_starts = np.concatenate(bounds), np.cumsum([0, *map(len, blocks)])
         table = cls(lines[:-1], lines[1:], blocks, block_starts, lines, dialect, options, budget)
-        return table._without_asides(np.concatenate(initials))
+        return table._without_comments(np.concatenate(initials))
 
-    def _without_asides(self, initials: Integers) -> "Table":
-        kept, marked = (initials > 0) & (initials != ord("#")), np.flatnonzero(initials == ord("#"))
-        if len(asides := self[marked]):
+    def _without_comments(self, initials: Integers) -> "Table":
+        """And without blank lines. `initials` has the first byte of each line's cells, or 0."""
+        kept, marked = initials > 0, np.flatnonzero(initials == ord("#"))
+        marked = marked[matches(self.cells(self.starts[marked]), "^#")]  # not after an empty cell
+        if len(marked):
+            kept[marked], comments = False, self[marked]
             # "#3" followed by numbers is a labelled row, and dropping it would lose a point.
-            numbers = np.add.reduceat(~np.isnan(asides.values()), asides._ends - asides.widths)
-            usual, firsts = asides.widths == self.widths[kept.argmax()], self.cells(asides.starts)
-            like_a_row = (numbers > 0) & ((2 * numbers >= asides.widths - 1) | usual)
-            is_comment = matches(firsts, r"^#(\s|$)") | (matches(firsts, "^#") & ~like_a_row)
-            kept[marked] = ~is_comment | matches(firsts, _SPREADSHEET_ERRORS)
+            numbers = np.add.reduceat(~np.isnan(comments.values()), comments._ends - comments.widths)
+            usual, firsts = comments.widths == self.widths[kept.argmax()], self.cells(comments.starts)
+            like_a_row = (numbers > 0) & ((2 * numbers >= comments.widths - 1) | usual)
+            kept[marked] = (like_a_row & ~matches(firsts, r"^#(\s|$)")) | matches(firsts, _SPREADSHEET_ERRORS)
         if not kept.any():
             raise InputError("The file has no numbers, and so no points.")
         first, *others = self[kept.argmax() - 1].words() if kept.argmax() - 1 in marked else ["#"]
@@ -183,6 +186,10 @@ class Table:
         list(in_threads(convert, range(first, last + 1)))
         return values
 
+    def row(self, row: int | np.intp) -> Floats:
+        self.budget.require(_BYTES_PER_PROBE * self[row].widths[0], "Judging a row", ADVICE)
+        return self[row].values()
+
     def numbers(self) -> Floats:
         """The `values`, where every cell must be a number."""
         if not np.isnan((values := self.values()).min()):
@@ -202,7 +209,8 @@ class Table:
         )
 
     def require_widths(self, expected: int | Integers, advice: str = "") -> None:
-        for row in np.flatnonzero(self.widths != expected):
+        if (wrong := self.widths != expected).any():
+            row = wrong.argmax()
             found = f"Line {self.line(row)} has {self.widths[row]} values"
             wanted = np.broadcast_to(expected, len(self))[row]
             raise InputError(f"{found} where {wanted} are expected. Look for a missing or extra one.{advice}")
@@ -242,7 +250,7 @@ class Table:
     def _is_heading(self, row: int) -> bool:
         if not np.isnan(self[row].grid(1)[0, 0]):
             return False
-        is_number = ~np.isnan(self[row].values())
+        is_number = ~np.isnan(self.row(row))
         if is_number.any() and len(is_number) in self.widths[row + 1 : row + 4]:
             return False
         words = self[row].words()

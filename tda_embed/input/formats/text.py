@@ -24,7 +24,7 @@ NUMBER = r"(?i)^[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|in
 _SEVERAL_NUMBERS = r"^[-+\d.eE]+(?:[,;|\t ]+[-+\d.eE]+)+$"
 _QUOTED_SEPARATOR = "\x1f"
 _LONGEST_LINE, _LONGEST_CELL, _COPIES_TO_DECODE = 2**31, 10**5, 8
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 24, 400
+_SAMPLE_LINES, _SAMPLE_WIDTH = 24, 400
 
 
 def read_text(path: Path, budget: Budget) -> Iterator[bytes]:
@@ -63,9 +63,10 @@ class Dialect(NamedTuple):
     @classmethod
     def of(cls, text: bytes, decimal: str | None) -> "Dialect":
         """The one that turns most lines into numbers. `csv.Sniffer` wants equal rows, unlike triangles."""
-        lines = list(filter(bytes.strip, text.splitlines()))
-        places = np.linspace(0, len(lines) - 1, min(len(lines), _SAMPLE_LINES)).astype(int)
-        text = b"\n".join(lines[place][:_SAMPLE_CHARACTERS] for place in places)
+        lines = pc.ascii_rtrim(_lines(text), "\r\n")
+        filled = np.flatnonzero(as_numpy(pc.binary_length(lines)))
+        places = filled[np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE_LINES)).astype(int)]
+        text = "\n".join(pc.utf8_slice_codeunits(take(lines, places), 0, _SAMPLE_WIDTH).to_pylist()).encode()
         separators = [each for each in "\t;,|" if each.encode() in text]
         if not re.search(rb"\t-?\d{1,3} \d{3}\b", text):  # where spaces set off thousands
             separators.append(" ")
@@ -111,7 +112,7 @@ class Dialect(NamedTuple):
         if matches(lines := _lines(text), f"^{plain}(?:[{ends}]{plain})*\r?\n?$").all():  # far quicker
             return pc.replace_substring(lines, '"', "")
         in_quotes = rf'"(?<![^{ends}\s]")((?:[^"\r\n]++|"")*+)"(?![^{ends}\s])'
-        parts = re.split(in_quotes, text.decode(errors="ignore"))  # a sample's lines may end mid-character
+        parts = re.split(in_quotes, text.decode())
         cells = (cell.replace(self.separator, _QUOTED_SEPARATOR).replace('""', '"') for cell in parts[1::2])
         parts[1::2] = [cell or _QUOTED_SEPARATOR * (self.separator == " ") for cell in cells]
         return _lines("".join(parts).encode())

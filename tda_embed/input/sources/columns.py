@@ -17,7 +17,7 @@ ROW_NAME = re.compile(
     rf"(?i:|#|index|idx|label|name|frame|subject|unnamed: \d+|level_\d+)|{_ID_NAME.pattern}"
 )
 # Suspect whatever their values, and then only above whole or sorted numbers.
-_CLOCK_NAME = re.compile(r"(?i)(time|timestamp|date)([\W_].*)?|sample([\W_]?name)?")
+_TIME_NAME = re.compile(r"(?i)(time|timestamp|date)([\W_].*)?|sample([\W_]?name)?")
 _COUNTER_NAME = re.compile(
     r"(?i)(.*[\W_])?(index|idx|label|frame|subject|patient|participant|sample|class|cluster|group|batch|trial"
     r"|step|time|year|no|nr|number)([\W_].*)?|.*id"
@@ -52,14 +52,15 @@ def _places_of(columns: Columns, names: Sequence[str]) -> list[int]:
     """By name if all are names, and else by position from 0."""
     if isinstance(columns, str) or not isinstance(columns, Iterable) or not (wanted := list(columns)):
         raise InputError(f"columns must be a list of names or of positions from 0, not {columns!r}.")
-    positions = [] if {*map(str, wanted)} <= {*names} else [str(place) for place in range(len(names))]
-    places = []
+    by_name, places = {*map(str, wanted)} <= {*names}, []
     for each in wanted:
-        among = positions if str(each) in positions else names
-        if among.count(str(each)) != 1:
+        if not by_name and re.fullmatch(r"\d{1,9}", str(each)) and int(each) < len(names):
+            places.append(int(each))
+        elif names.count(str(each)) == 1:
+            places.append(names.index(str(each)))
+        else:
             problem = "Several columns are called" if str(each) in names else "There is no column"
             raise InputError(f"{problem} {each!r}. The columns are {listed(names)}.")
-        places.append(among.index(str(each)))
     if len(set(places)) < len(places):
         raise InputError("columns lists a column twice.")
     return places
@@ -98,6 +99,7 @@ def axes_without_ids(
     ordered, varying = np.all(steps >= 0, axis=0) | np.all(steps <= 0, axis=0), steps.any(axis=0)
     distinct, mixed = np.all(np.diff(np.sort(probes, axis=0), axis=0), axis=0), not whole.all()
     has_axes = {"x", "y"} <= {names[place].lower() for place in places} and len(values) >= _FEWEST_ROWS
+    several_vary = varying.sum() > 1
     for axis, place in enumerate(places):
         name, column, regular = names[place], values[:, axis], whole[axis] or ordered[axis]
         if (place == 0 and first_is_stated) or name.lower() in ("x", "y", "z", "w"):
@@ -107,13 +109,13 @@ def axes_without_ids(
             continue
         # With no name to go by, even steps with fractions may well be those of a helix or of a graph's x.
         named = not _GENERIC_NAME.fullmatch(name)
-        may_be_a_clock = ordered[axis] and (named or whole[axis]) and varying.sum() > 1
-        suspect_names = [_ID_NAME, _CLOCK_NAME, *([ROW_NAME, _COUNTER_NAME] if regular else [])]
+        may_be_a_time = ordered[axis] and (named or whole[axis]) and several_vary
+        suspect_names = [_ID_NAME, _TIME_NAME, *([ROW_NAME, _COUNTER_NAME] if regular else [])]
         if any(pattern.fullmatch(name) for pattern in suspect_names):
             doubt = "is named like an id or a counter"
         elif has_axes and varying[axis] and regular:
             doubt = "is whole or sorted, and stands beside x and y"
-        elif may_be_a_clock and _rises_like_a_clock(column, named and mixed):
+        elif may_be_a_time and _rises_evenly(column, named and mixed):
             doubt = "rises as frames or times do"
         elif whole[axis] and (mixed or (distinct[axis] and not ordered.all())) and _counts(column, mixed):
             doubt = "holds whole numbers that seem to count rows or groups"
@@ -129,7 +131,7 @@ def axes_without_ids(
     return list(kept)
 
 
-def _rises_like_a_clock(column: NDArray[Any], or_by_groups: bool) -> bool:
+def _rises_evenly(column: NDArray[Any], or_by_groups: bool) -> bool:
     """In equal steps, but for rounding and a few dropped frames. Or from one group's number to the next."""
     steps = np.diff(column.astype(float))
     if len(column) < _FEWEST_FOR_A_TREND:

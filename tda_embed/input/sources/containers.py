@@ -1,6 +1,6 @@
 """From whatever holds numbers to an array of them."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from math import prod
 from typing import Any
 
@@ -52,13 +52,14 @@ def real_array(data: object) -> NDArray[Any]:
 
 def _uneven_rows(data: object) -> str | None:
     rows = data if isinstance(data, list | tuple) else []
-    lengths = np.array([len(row) if isinstance(row, list | tuple) else np.size(row) for row in rows])
-    for index in np.flatnonzero(lengths != lengths[:1]):
-        return (
-            f"row 0 has {lengths[0]} entries and row {index} has {lengths[index]}. Pass a square matrix, or "
-            "one flat vector in the order of scipy's pdist."
-        )
-    return None
+    lengths = [len(row) if isinstance(row, Sized) and getattr(row, "shape", 1) != () else 1 for row in rows]
+    index = next((index for index, length in enumerate(lengths) if length != lengths[0]), None)
+    if index is None:
+        return None
+    return (
+        f"row 0 has {lengths[0]} entries and row {index} has {lengths[index]}. Pass a square matrix, or one "
+        "flat vector in the order of scipy's pdist."
+    )
 
 
 def _from_objects(array: NDArray[Any]) -> NDArray[Any]:

@@ -79,7 +79,8 @@ class GraphDistances(Distances):
         heads = np.flatnonzero(np.diff(pairs, prepend=-1))
         least, most = np.minimum.reduceat(lengths, heads), np.maximum.reduceat(lengths, heads)
         (rows, columns), spread = np.divmod(pairs[heads], self.size), gaps(least, most)
-        for pair in np.flatnonzero(spread > precision.tolerated_asymmetry(longest)):
+        if spread.max(initial=0) > precision.tolerated_asymmetry(longest):
+            pair = spread.argmax()
             raise InputError(
                 f"The pair of points {self.name(rows[pair])} and {self.name(columns[pair])} has two "
                 f"distances, {least[pair]:.10g} and {most[pair]:.10g}. Keep one."

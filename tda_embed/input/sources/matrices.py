@@ -158,5 +158,9 @@ class Triangle(Distances):
     def row(self, index: int) -> Floats:
         return tidy_row(self._stored_row(index), index) if self.discrepancy else self._stored_row(index)
 
+    def among(self, indices: Integers) -> Floats:
+        block = self._gathered(indices)  # symmetric already, which saves a copy
+        return np.maximum(block, 0, out=block)
+
     def _part_of_row(self, index: int, columns: Integers) -> NDArray[Any]:
         return np.where(columns == index, 0, self._entries[self._packing.positions(index)[columns]])

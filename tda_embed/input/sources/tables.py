@@ -70,8 +70,8 @@ class ArrayTable:
         return Precision.of(*held, *(self.dtypes[place] for place in places))
 
     def distances(self, rounding: float | None) -> Distances:
-        for place in self.text:
-            name = self.names[place]
+        if self.text:
+            name = self.names[self.text[0]]
             raise InputError(f"The column {name!r} is not all numbers. If it has labels, make it the index.")
         every, labels = list(range(len(self.names))), self.rows
         entries, numbered = self.numbers(every), list(map(str, every))
@@ -108,11 +108,12 @@ def aligned(matrix: NDArray[Any], rows: Names, columns: Names) -> NDArray[Any]:
             return matrix
         written, rows, columns = rows + columns, list(map(_as_r_name, rows)), list(map(_as_r_name, columns))
         shared = set(rows) & set(columns)
-        for name in (name for name in written if _as_r_name(name) not in shared):
-            raise InputError(f"The label {name[:40]!r} names a row or a column, but not both.")
+        if unmatched := [name for name in written if _as_r_name(name) not in shared]:
+            raise InputError(f"The label {unmatched[0][:40]!r} names a row or a column, but not both.")
     if rows == columns:
         return matrix
-    for twice in Counter(rows + columns) - Counter(2 * list(set(rows))):
+    twice, count = (Counter(rows) | Counter(columns)).most_common(1)[0]
+    if count > 1:
         raise InputError(f"The label {twice!r} occurs twice, so the columns cannot be matched to the rows.")
     Budget.of().require(2 * matrix.nbytes, "Reordering the columns", "Put them in the order of the rows")
     places = {name: place for place, name in enumerate(columns)}
