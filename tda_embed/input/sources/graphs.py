@@ -60,8 +60,8 @@ class GraphDistances(Distances):
         rows, columns, lengths = self._both_ways(*edges, precision)
         rows, columns, lengths = (array[lengths <= limit] for array in (rows, columns, lengths))
         pointers = np.searchsorted(rows, np.arange(size + 1))
-        self._arrays = (lengths, columns.astype(np.int32), pointers.astype(np.int32))
-        self._edges = csr_array(self._arrays, (size, size))
+        self._edges = csr_array((lengths, columns.astype(np.int32), pointers.astype(np.int32)), (size, size))
+        self._arrays = (self._edges.data, self._edges.indices, self._edges.indptr)
         if absent == "beyond":
             self.cutoff = float(lengths.max(initial=0)) if threshold is None else limit
         self._set_rounding(precision, self.cutoff)
