@@ -142,6 +142,7 @@ def test_sparse(write):
         ("0;1,234\n1,234;0\n", {}, "Line 1: in 1,234"),
         ("0;1.234;900\n1.234;0;800\n900;800;0\n", {}, "thousands"),
         ("0,1e999\n1e999,0\n", {}, "too extreme"),
+        ("1e999\n1,2\n", {}, "Line 1, column 1: 1e999 is too extreme"),
         ("3\na 0 1 2\nb 1 0 1\n", {}, "PHYLIP"),
         ("0 1 2\n", {"format": "sparse"}, "absent entry"),
         ("1 2 2\n", {"absent": "path"}, "count from 0"),

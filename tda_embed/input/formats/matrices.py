@@ -44,7 +44,7 @@ def _square(values: Floats, precision: Precision, rows: Names, columns: Names) -
     columns = columns[1:] if columns and len(columns) > size else columns  # without the corner cell
     for names in (rows, columns):
         if names and len(names) != size:
-            raise InputError(f"There are {len(names):,} labels for {size:,} points.")
+            raise InputError(f"There are {len(names):,} labels for {size:,} points, up to {names[-1]!r:.40}.")
     return Matrix(aligned(values.reshape(size, size), rows, columns), precision, rows or columns)
 
 

@@ -165,8 +165,8 @@ class Table:
         values[np.arange(width) < part.widths[:, None]] = self.dialect.numbers(cells)
         return values
 
-    def values(self) -> Floats:
-        """The numbers of all rows, end to end, with NaN for other cells."""
+    def values(self, strict: bool = False) -> Floats:
+        """The numbers of all rows, end to end, with NaN as in `Dialect.numbers`."""
         values = np.empty(self._ends[-1])
 
         def convert(block: int) -> None:
@@ -180,7 +180,7 @@ class Table:
             else:
                 cells = take(self.blocks[block], _ranges(starts - first, stops - first))
             done = self._ends[rows.start] - self.stops[rows.start] + starts[0]
-            values[done : done + len(cells)] = self.dialect.numbers(cells)
+            values[done : done + len(cells)] = self.dialect.numbers(cells, strict)
 
         first, last = np.searchsorted(self.block_starts[1:-1], [self.starts[0], self.stops[-1]], "right")
         list(in_threads(convert, range(first, last + 1)))
@@ -192,7 +192,7 @@ class Table:
 
     def numbers(self) -> Floats:
         """The `values`, where every cell must be a number."""
-        if not np.isnan((values := self.values()).min()):
+        if not np.isnan((values := self.values(strict=True)).min()):
             return values
         line = self.line_of(cell := self.locate(np.isnan(values).argmax()))
         cells = self.cells(np.append(self.line_starts[line - 1], cell))

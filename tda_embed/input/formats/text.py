@@ -131,8 +131,8 @@ class Dialect(NamedTuple):
         swapped = bytes(characters or b"").translate(bytes.maketrans(f"{mark}.".encode(), b".'"))
         return pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(swapped), offset=cells.offset)
 
-    def numbers(self, cells: Strings) -> Floats:
-        """NaN for each cell that is not a number, or that overflows."""
+    def numbers(self, cells: Strings, strict: bool = False) -> Floats:
+        """NaN for each cell that is not a number and, if `strict`, for one that overflows to inf."""
         cells = self.with_points(cells)
         try:  # Arrow converts all cells or none
             pc.cast(cells[:1], pa.float64())  # it fails slowly on many words, so try one first
@@ -140,7 +140,7 @@ class Dialect(NamedTuple):
         except pa.ArrowInvalid:
             values, places = np.full(len(cells), np.nan), np.flatnonzero(matches(cells, NUMBER))
             values[places] = as_numpy(pc.cast(take(cells, places), pa.float64()))
-        if len(infinite := np.flatnonzero(np.isinf(values))):
+        if strict and len(infinite := np.flatnonzero(np.isinf(values))):
             values = values.copy()
             values[infinite[~matches(take(cells, infinite), "(?i)inf")]] = np.nan
         return values
