@@ -104,7 +104,7 @@ class IsometricEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     def score(self, X: ArrayLike, y: object = None) -> float:
         """Minus the root mean square relative error of the distances from placed to training points."""
         given = self._distances(X)
-        self._require_room(2 * len(given), given.shape[1])
+        self._require_memory(2 * len(given), given.shape[1])
         built, usable = (
             pairwise_distances(self.result_.place(given), self.embedding_),
             (given > 0) & (given < np.inf),
@@ -125,10 +125,10 @@ class IsometricEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     def _to_training_points(self, points: Floats) -> Floats:
         # Minkowski's goes through differences, where scikit-learn's Euclidean loses digits to inner products.
         metric = "minkowski" if self.metric == "euclidean" else self.metric
-        self._require_room(len(points), len(self.training_points_))
+        self._require_memory(len(points), len(self.training_points_))
         return np.asarray(pairwise_distances(points, self.training_points_, metric=metric))
 
-    def _require_room(self, rows: int, columns: int) -> None:
+    def _require_memory(self, rows: int, columns: int) -> None:
         work = f"A table of {rows:,} × {columns:,} distances"
         Budget.of(self.max_memory).require(24 * rows * columns, work, "Pass fewer points at a time")
 

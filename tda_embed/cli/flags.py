@@ -31,7 +31,7 @@ def in_flags(message: str) -> str:
 def _flag(option: re.Match[str]) -> str:
     name, value = (option[1] or option[3]).replace("_", "-"), option[2] or ""
     if value in ("", "True", "False"):
-        return f"--{'no-' * (value == 'False')}{name}"
+        return f"--no-{name}" if value == "False" else f"--{name}"
     if value.startswith("["):
         value = ",".join(re.findall(r"'([^']*)'", value))
         return f'--{name} "{value}"' if " " in value else f"--{name} {value}"

@@ -11,8 +11,8 @@ from tda_embed.embedding.program import EmbedderChoice, Program
 from tda_embed.embedding.result import Embedding
 from tda_embed.embedding.solving import require_memory, solve
 from tda_embed.errors import InputError
-from tda_embed.input import Columns, Data, Kind, admitted
-from tda_embed.options import positive, whole_number
+from tda_embed.input import Columns, Data, admitted
+from tda_embed.options import Kind, positive, whole_number
 from tda_embed.runtime.progress import showing
 
 BYTES_PER_COORDINATE = 24  # three float64 copies, while the components are put together and measured

@@ -4,7 +4,7 @@ from tda_embed.input.convert import admitted, as_sample
 from tda_embed.input.distances import Distances
 from tda_embed.input.neighbours import neighbour_geodesics
 from tda_embed.input.read import DISTANCE_FORMATS, POINT_FORMATS, STANDARD_INPUT, read_distances, read_points
-from tda_embed.input.sample import Data, Kind, Sample, is_frame
+from tda_embed.input.sample import Data, Sample, is_frame
 from tda_embed.input.sources.columns import Columns
 from tda_embed.input.sources.containers import require_array_like
 from tda_embed.input.sources.graphs import graph_distances
@@ -18,7 +18,6 @@ __all__ = [
     "Columns",
     "Data",
     "Distances",
-    "Kind",
     "Points",
     "Sample",
     "admitted",

@@ -9,12 +9,13 @@ from tda_embed import options
 from tda_embed.errors import InputError
 from tda_embed.input.precision import Precision
 from tda_embed.input.read import read_distances, read_points
-from tda_embed.input.sample import Data, Kind, Sample, is_frame
+from tda_embed.input.sample import Data, Sample, is_frame
 from tda_embed.input.sources.columns import Columns
 from tda_embed.input.sources.containers import real_array
 from tda_embed.input.sources.graphs import ABSENT_CHOICES, is_graph
 from tda_embed.input.sources.points import Points
 from tda_embed.input.sources.tables import ArrayTable, array_distances
+from tda_embed.options import Kind
 from tda_embed.runtime.budget import Budget
 
 _CACHE_SHARE = 1 / 8

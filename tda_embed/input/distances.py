@@ -10,7 +10,8 @@ from numpy.typing import DTypeLike, NDArray
 from tda_embed.arrays import Floats, Integers
 from tda_embed.errors import InputError
 from tda_embed.input.precision import Precision
-from tda_embed.input.sample import Kind, Sample
+from tda_embed.input.sample import Sample
+from tda_embed.options import Kind
 from tda_embed.runtime.budget import Budget
 
 SIMILARITIES = (

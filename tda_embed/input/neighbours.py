@@ -9,7 +9,7 @@ from tda_embed.input.convert import admitted
 from tda_embed.input.distances import Distances
 from tda_embed.input.precision import DOUBLE, Precision
 from tda_embed.input.sample import Data
-from tda_embed.input.sources.graphs import Edges, GraphDistances, require_room
+from tda_embed.input.sources.graphs import Edges, GraphDistances, require_memory
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.workers import in_threads
 
@@ -66,7 +66,9 @@ def _near_pairs(sites: Floats, count: int, radius: float | None) -> Edges:
 
     tree, probes = KDTree(sites), sites[:: max(1, len(sites) // _PROBES)]
     degree = count if radius is None else tree.query_ball_point(probes, radius, return_length=True).mean() / 2
-    require_room(len(sites), (degree + 1) * len(sites), "Lower the radius" if radius else "Lower n_neighbors")
+    require_memory(
+        len(sites), (degree + 1) * len(sites), "Lower the radius" if radius else "Lower n_neighbors"
+    )
     # In high dimension a query may visit every point.
     step = max(int(_COORDINATES_PER_PIECE / sites.size), 16 if sites.shape[1] > 8 else 1024)
 

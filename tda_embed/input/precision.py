@@ -71,7 +71,7 @@ class Precision:
 
 def check_scale(largest: float, what: str = "distance") -> None:
     if largest > 0 and not SHORTEST <= largest <= LONGEST:
-        advice = ", and write inf for points that are not connected" * (largest > 1 and what == "distance")
+        advice = ", and write inf for unconnected points" if largest > 1 and what == "distance" else ""
         raise InputError(
             f"The largest {what} is {largest:.3g}, too extreme to square. Change the unit so that it lies "
             f"between {SHORTEST:g} and {LONGEST:g}{advice}."

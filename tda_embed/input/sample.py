@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from math import inf
 from os import PathLike
 from types import MappingProxyType
-from typing import Any, Literal, Protocol, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,8 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from tda_embed.arrays import Floats, Integers
 from tda_embed.errors import InputError
 from tda_embed.figures import rounded_up
-
-Kind = Literal["geodesic", "euclidean", "points"]
+from tda_embed.options import Kind
 
 _BYTES_PER_WORD = 70
 

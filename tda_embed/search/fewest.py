@@ -87,7 +87,7 @@ def _refuse_early(order: FarthestPoints, attempt: Attempt) -> None:
     theorem, route, count = attempt.theorem, attempt.route, len(attempt.landmarks)
     finest = theorem.landmark_radius(None)
     if route.model == "cech":  # more landmarks only add simplices to those at the least radius there can be
-        replace(attempt, delta=finest).complex().require_room()
+        replace(attempt, delta=finest).complex().require_memory()
     earlier, now = order.radius(count // 4), order.radius(count)
     if count * order.sample.size > 1e8 and earlier and now and now < earlier < inf:
         growth = log(4) * log(now / (theorem.scale - finest)) / log(earlier / now)

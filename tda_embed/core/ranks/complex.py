@@ -45,6 +45,6 @@ class Complex:
     def is_thinned(self) -> bool:
         return self.filtration.name == "cech" and is_worth_thinning(self.filtration.estimated_sizes)
 
-    def require_room(self) -> None:
+    def require_memory(self) -> None:
         """Raise `BudgetError` if the reduction would not fit."""
         require_simplices(self.graph.budget, self.filtration.estimated_sizes, self.is_thinned)

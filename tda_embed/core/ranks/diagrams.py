@@ -40,7 +40,7 @@ def surviving_ranks(diagrams: Sequence[Floats], first: float, second: float) -> 
 
 def by_reduction(filtration: SimplicialFiltration, field: int) -> list[Floats]:
     simplices = Complex(filtration)
-    simplices.require_room()
+    simplices.require_memory()
     return [each.bars[each.bars[:, 0] < each.bars[:, 1]] for each in pairings(simplices, field)]
 
 

@@ -176,7 +176,7 @@ def _shape(body: Table, layout: str, rows: Names, columns: Names) -> str:
         # A row of totals or a column of notes.
         if rows and columns and 0 < len(extra := {*rows} ^ {*columns[-widths[0] :]}) < min(4, count):
             raise InputError(f"The label {min(extra)[:40]!r} names a row or a column, but not both.")
-        pairs = ', and if they are "i j distance", format="sparse"' * int(widths[0] + bool(rows) == 3)
+        pairs = ', and if they are "i j distance", format="sparse"' if widths[0] + bool(rows) == 3 else ""
         raise InputError(
             f"A distance matrix is square, and the file has {count:,} rows of {widths[0]:,} values. "
             f'If the rows are coordinates, pass kind="points" or use read_points{pairs}.'

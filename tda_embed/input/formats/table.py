@@ -227,7 +227,9 @@ class Table:
         return len(self) > 1 and self[0].column() == [""] and all(self[1:].sampled().column())
 
     def ask_header(self, data: str) -> NoReturn:
-        shown = ", ".join(word[:20] for word in self[0].cut(0, 4).words()) + ", …" * int(self.widths[0] > 4)
+        shown = ", ".join(word[:20] for word in self[0].cut(0, 4).words()) + (
+            ", …" if self.widths[0] > 4 else ""
+        )
         advice = "Pass header=True or header=False."
         raise InputError(f"Line {self.line()} ({shown}) may be a header or {data}. {advice}")
 

@@ -123,7 +123,9 @@ def axes_without_ids(
             continue
         others = [names[other][:40] for other in places if other != place]
         example = f", as in columns={others!r}" if len(others) <= 6 else ""
-        first = " For the first column, label_column=True or label_column=False will do." * (place == 0)
+        first = (
+            " For the first column, label_column=True or label_column=False will do." if place == 0 else ""
+        )
         raise InputError(
             f"Column {name[:40]!r} {doubt}, so it may not be a coordinate. Choose the coordinates with "
             f"columns=, by name or by position from 0{example}.{first}"

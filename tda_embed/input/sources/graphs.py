@@ -53,7 +53,7 @@ class GraphDistances(Distances):
         if threshold is not None and absent == "path":
             raise InputError('threshold applies to absent="beyond" only.')
         limit = sys.float_info.max if threshold is None else options.length("threshold", threshold)
-        require_room(size, len(edges[0]))
+        require_memory(size, len(edges[0]))
         self._set_size(size, labels)
         self.approximate, self._cache = absent == "path", RowCache()
 
@@ -179,7 +179,7 @@ def graph_distances(
 def _sparse_edges(graph: "sparray") -> Edges:
     if graph.shape != (graph.shape[0],) * 2:
         raise InputError(f"A sparse matrix of distances is square, and this has shape {graph.shape}.")
-    require_room(graph.shape[0], graph.nnz)
+    require_memory(graph.shape[0], graph.nnz)
     entries = graph.tocoo(copy=True)
     entries.sum_duplicates()  # as scipy does when it converts to any other format
     if graph.format in ("bsr", "dia"):  # the zeros that pad blocks and diagonals are not the user's
@@ -188,7 +188,7 @@ def _sparse_edges(graph: "sparray") -> Edges:
 
 
 def _networkx_edges(graph: "Graph", weight: str | None) -> Edges:
-    require_room(len(graph), graph.number_of_edges())
+    require_memory(len(graph), graph.number_of_edges())
     places, ends, lengths = {node: place for place, node in enumerate(graph)}, [], []
     for first, second, attributes in graph.edges(data=True):
         ends += [places[first], places[second]]
@@ -201,6 +201,6 @@ def _networkx_edges(graph: "Graph", weight: str | None) -> Edges:
     return np.array(ends[::2], np.int64), np.array(ends[1::2], np.int64), real_array(lengths)
 
 
-def require_room(size: int, edges: float, advice: str = "Use fewer of them") -> None:
+def require_memory(size: int, edges: float, advice: str = "Use fewer of them") -> None:
     work = f"A graph of {size:,} points and {edges:,.0f} edges"
     Budget.of().require(_BYTES_PER_EDGE * edges + 80 * size, work, advice)

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from tda_embed.arrays import Floats, Integers, read_only
 from tda_embed.errors import InputError
 from tda_embed.input.precision import Precision, check_scale
-from tda_embed.input.sample import Frame, Kind, Sample, is_frame
+from tda_embed.input.sample import Frame, Sample, is_frame
 from tda_embed.input.sources.columns import axes_without_ids, listed
 from tda_embed.input.sources.containers import native_floats, real_array
+from tda_embed.options import Kind
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.compiled import kernel
 
