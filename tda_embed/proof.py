@@ -132,6 +132,10 @@ def prove(
         verdict = Verdict(claim, Status.INCONCLUSIVE, proposal.failure or "The hypotheses are in doubt.")
     radius = theorem.scale if proposal.failure else claim.rungs[1].sigma
     filtered = FilteredComplex.of_claim(sample, claim, radius, route.budget)
+    if verdict.diagrams and claim.filtration == "cech":  # the same complex, whose size is known by now
+        measured = copy(verdict.diagrams.filtration)
+        measured.graph = filtered.graph
+        filtered = FilteredComplex(measured)
     return _concluded(sample, route, proposal, filtered, verdict, finer, field)
 
 

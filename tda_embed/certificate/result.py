@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from copy import copy
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
@@ -264,7 +263,7 @@ class Result:
             (24, 1)
         """
         loops, first = self._answer()[1:2], self.rungs[0]
-        classes = Classes(copy(self.complex), first.sigma, 0)
+        classes = Classes(self.complex.for_one_use(), first.sigma, 0)
         angles = circular_coordinates(classes, self.sample, self.landmarks, first.sigma_double_prime)
         if torsion := loops[0] - angles.shape[1]:
             warnings.warn(
@@ -283,7 +282,7 @@ class Result:
             >>> circle.to_simplex_tree().num_vertices() == len(circle.landmarks)
             True
         """
-        return copy(self.complex).to_simplex_tree(self.landmarks)
+        return self.complex.for_one_use().to_simplex_tree(self.landmarks)
 
     def to_networkx(self) -> "networkx.Graph":
         """The complex's graph on the input's own indices. Edges have a `weight` (length) and a `radius`.
@@ -349,9 +348,8 @@ class Result:
         return self.betti
 
     def _classes(self) -> Classes:
-        """On a copy of the complex, whose simplices go when the caller is done."""
         self._answer()
-        return Classes(copy(self.complex), self.rungs[0].sigma, self.field)
+        return Classes(self.complex.for_one_use(), self.rungs[0].sigma, self.field)
 
     def _chain(self, classes: Classes, degree: int, terms: Terms) -> Chain:
         simplices = self.landmarks[classes.complex.layer(degree).vertices[terms[0]]]

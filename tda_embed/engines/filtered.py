@@ -1,6 +1,7 @@
 """A filtered complex as results and plugins see it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 TREE_BYTES = 200  # per simplex of GUDHI's tree, with our own list beside it
 _SIMPLICES_PER_INSERTION = 100_000
+_SIMPLICES_KEPT = 12_000  # about half a megabyte
 
 
 @dataclass(eq=False)
@@ -122,6 +124,10 @@ class FilteredComplex(Complex):
     def nbytes(self) -> int:
         listed = sum(layer_bytes(layer.facets) for layer in self._layers)
         return self.graph.edges.nbytes + self.graph.lengths.nbytes + listed
+
+    def for_one_use(self) -> "FilteredComplex":
+        """A copy, whose simplices go when the caller is done. A small complex keeps them for the next."""
+        return self if sum(self.estimated_sizes) < _SIMPLICES_KEPT else copy(self)
 
     def release(self) -> None:
         """Forget the simplices. They are listed again when needed."""

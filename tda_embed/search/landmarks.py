@@ -59,6 +59,8 @@ class FarthestPoints:
         return int(self.gaps.argmax())
 
     def _extend(self, count: int) -> None:
+        if count <= len(self._radii):
+            return
         with task("Choosing landmarks", count - len(self._radii)) as advance:
             for place in range(len(self._radii), min(count, self.sample.size)):
                 index = self._first[place] if place < len(self._first) else self._farthest

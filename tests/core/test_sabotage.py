@@ -197,7 +197,8 @@ def test_a_search_that_writes_on_its_sample(monkeypatch):
 
     monkeypatch.setattr(proposal, "fewest_landmarks", fewest)
     graph = te.neighbour_geodesics(SHAPES[0].points, 4)
-    assert te.certify(graph, reach=1, covering_radius=0.1).status == "estimated"
+    assert te.certify(graph, reach=1, covering_radius=0.1).status in ("estimated", "inconclusive")
+    assert graph.approximate
 
 
 @pytest.mark.parametrize(

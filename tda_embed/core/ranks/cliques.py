@@ -129,9 +129,9 @@ def _list_children(
     squares, factor = np.empty((top + 1, top + 1)), np.empty((top + 1, top + 1))
     solved, weights = np.empty(top + 1), np.empty(top + 1)
     for simplex in range(span[0], span[1]):
+        # A cursor runs through the children of each facet, in step with the simplex's later siblings.
         for j in range(top):
-            start, ends[j] = child_starts[facets[simplex, j]], child_starts[facets[simplex, j] + 1]
-            cursors[j] = start + np.searchsorted(last[start : ends[j]], last[simplex])
+            cursors[j], ends[j] = child_starts[facets[simplex, j]], child_starts[facets[simplex, j] + 1]
         factored = independent = False
         for sibling in range(simplex + 1, ends[top - 1]):
             vertex, radius = last[sibling], max(radii[simplex], radii[sibling])
@@ -146,13 +146,13 @@ def _list_children(
                 radius = max(radius, radii[cursor])
             if radius < 0:
                 continue
-            if cech and not factored:
+            if cech and not factored:  # once for all children of this simplex
                 factored = independent = True
                 for a in range(top):
                     edge_cursors[a] = edge_starts[vertices[simplex, a]]
                     for b in range(a):
-                        later = edge_ends[edge_cursors[b] : edge_starts[vertices[simplex, b] + 1]]
-                        edge_cursors[b] += np.searchsorted(later, vertices[simplex, a])
+                        while edge_ends[edge_cursors[b]] < vertices[simplex, a]:
+                            edge_cursors[b] += 1
                         squares[a, b] = edge_squares[edge_cursors[b]]
                     independent = independent and (a == 0 or _append_vertex(squares, factor, solved, a))
             if independent:

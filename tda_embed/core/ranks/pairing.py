@@ -72,8 +72,8 @@ def _degree_zero(vertices: Layer, edges: Layer) -> Pairing:
     weights[order] = np.arange(1, len(edges) + 1)  # places in the order, as scipy takes 0 for no edge
     starts = np.searchsorted(edges.vertices[:, 0], np.arange(size + 1)).astype(np.int32)
     forest = minimum_spanning_tree(csr_array((weights, edges.last, starts), shape=(size, size)))
-    killers = np.full(size, -1)
-    killers[components(forest) != np.arange(size)] = order[forest.data.astype(int) - 1]
+    killers, roots = np.full(size, -1), 0 if forest.nnz == size - 1 else components(forest)
+    killers[np.arange(size) != roots] = order[forest.data.astype(int) - 1]
     return Pairing(vertices, edges, np.arange(size), killers, None)
 
 

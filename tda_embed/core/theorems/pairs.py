@@ -62,6 +62,6 @@ def envelope(u: Floats, v: Floats, radius: float, spread: float) -> float:
     longest = float(v.max(initial=0))
     if not 0 < longest < inf or radius == inf:
         return spread * longest
-    u2, v2 = np.append(u * u, 0), np.append((v / longest) ** 2, 0)
+    u2, v2 = np.concatenate([u, [0]]) ** 2, np.concatenate([v / longest, [0]]) ** 2
     slope = abs(majorant_slope(u2, v2, radius * radius / spread**2))
     return longest * sqrt(slope * radius * radius + float((v2 - slope * u2).max()) * spread**2)

@@ -49,4 +49,4 @@ def _gap(order: FarthestPoints, theorem: Theorem, count: int | None) -> Gap | No
     indices = np.arange(order.sample.size) if count is None else order.take(count)
     entries = order.sample.among(indices) if count is None else order.entries(count)
     delta = theorem.landmark_radius(None if count is None else order.radius(count))
-    return gap(indices, theorem.bounds(entries), theorem.reach, delta)
+    return gap(indices, entries, theorem, delta)

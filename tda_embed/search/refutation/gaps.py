@@ -5,10 +5,13 @@ from math import inf
 
 import numpy as np
 
-from tda_embed.arrays import Integers
+from tda_embed.arrays import Floats, Integers
 from tda_embed.components import components
-from tda_embed.core.bounds import Bounds, up
+from tda_embed.core.bounds import up
+from tda_embed.core.theorems import Reach
 from tda_embed.input import Sample
+
+_ENTRIES_IN_CACHE = 15_000
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,15 @@ class Gap:
         )
 
 
-def gap(indices: Integers, bounds: Bounds, reach: float, delta: float) -> Gap | None:
+def gap(indices: Integers, entries: Floats, theorem: Reach, delta: float) -> Gap | None:
     """Among points that cover the shape within `delta`."""
-    pieces = components(bounds.lower <= up(2 * delta))
+    blocks = np.array_split(entries, 1 + entries.size // _ENTRIES_IN_CACHE)
+    pieces = components(np.vstack([theorem.bounds(block).lower <= up(2 * delta) for block in blocks]))
     if not pieces.any():
         return None
-    apart = np.where(pieces[:, None] != pieces, np.minimum(bounds.upper, np.finfo(float).max), inf)
+    upper = theorem.bounds(entries).upper
+    apart = np.where(pieces[:, None] != pieces, np.minimum(upper, np.finfo(float).max), inf)
     first, second = np.unravel_index(apart.argmin(), apart.shape)
-    if apart[first, second] >= 2 * reach:  # never for an infinite reach: such a shape is convex
+    if apart[first, second] >= 2 * theorem.reach:  # never for an infinite reach: such a shape is convex
         return None
-    return Gap((int(indices[first]), int(indices[second])), float(bounds.upper[first, second]), 2 * delta)
+    return Gap((int(indices[first]), int(indices[second])), float(upper[first, second]), 2 * delta)
