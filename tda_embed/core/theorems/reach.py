@@ -6,7 +6,7 @@ N, R and C are the nerves of geodesic balls, of Euclidean balls within the shape
 balls. docs/theorem.md has the proof.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import asin, inf, pi, sqrt
 
 import numpy as np
@@ -55,7 +55,7 @@ class Reach(Theorem):
     scale_symbol = "α"
 
     reach: float
-    sampling: SamplingModel | None = None
+    sampling: SamplingModel | None = field(default=None, repr=False)  # it is printed with its probability
 
     def check(self, pairs: Pairs, delta: float, rungs: Rungs) -> str | None:
         first, second = rungs

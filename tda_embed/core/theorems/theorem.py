@@ -95,6 +95,6 @@ class Theorem(Uncertainty, ABC):
     def __str__(self) -> str:
         scale = f"{self.scale_name.replace('_', ' ')} ≥ {exactly(self.scale)}"
         radius = f"covering radius ≤ {exactly(self.covering_radius)}"
-        own = [each.name for each in fields(self)[len(fields(Theorem)) :] if each.name != self.scale_name]
-        further = [f"{name} = {getattr(self, name)}" for name in own if getattr(self, name) is not None]
+        own = [each.name for each in fields(self)[len(fields(Theorem)) :] if each.repr]
+        further = [f"{name} = {getattr(self, name)}" for name in own if name != self.scale_name]
         return ", ".join([scale, radius, *further, super().__str__()])
