@@ -29,10 +29,11 @@ class Complex:
     def stored(self, batches: Iterable[Batch], lower: list[Layer], expected: float) -> Layer:
         """The layer above the `lower` ones. The budget watches it grow, since an estimate can be low."""
         dimension, filled = len(lower), 0
+        copies = 1.5 if self.is_thinned and dimension == self.max_dimension else 1  # each pass stores it anew
         whole = empty_batch(int(expected), dimension)
         for batch in batches:
             start, filled = filled, filled + len(batch[0])
-            require_simplices(self.graph.budget, [*map(len, lower), filled])
+            require_simplices(self.graph.budget, [*map(len, lower), copies * filled])
             if filled > len(whole[0]):
                 whole, old = empty_batch(3 * filled // 2, dimension), whole
                 for target, source in zip(whole, old, strict=True):

@@ -83,4 +83,5 @@ def _reduce_coboundaries(
     matrix = above.boundary().tocsc()  # each column is then a coboundary, and scipy sorts its rows
     columns = (matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False))
     coboundaries = (*columns, matrix.data.astype(np.int32), above.radii)
+    del matrix
     return reduce(coboundaries, creators, field, budget.less(coboundary_bytes(layer.facets, above.facets)))
