@@ -1,15 +1,14 @@
 """Generated data as untidy as real data, with the right Betti numbers over Z/2 in degrees 0 to 2."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import pi
 
 import numpy as np
 
+from benchmarks.noisy import Generator, Radii
 from tda_embed import datasets
 from tda_embed.arrays import Floats
-
-Generator = np.random.Generator
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,11 @@ class Family:
     fewest: int
     feature: float
     draw: Callable[[Generator, int], Floats]
+
+    @property
+    def radii(self) -> Radii:
+        """Every gap and hole is taken to be as small as the finest."""
+        return tuple((self.feature,) * count for count in (self.betti[0] - 1, *self.betti[1:]))
 
 
 def _from(shape: Callable[..., datasets.Shape]) -> Callable[[Generator, int], Floats]:
@@ -119,22 +123,19 @@ class Case:
     points: Floats
 
 
-def cases(count: int, seed: int, most: int = 50_000) -> Iterator[Case]:
+def case(number: int, seed: int, most: int = 50_000) -> Case:
     """Every family with every flaw in turn. Sizes are log-uniform from the family's fewest up to `most`."""
-    for number in range(count):
-        rng = np.random.default_rng([seed, number])
-        family, flaw = FAMILIES[number % len(FAMILIES)], FLAWS[number % len(FLAWS)]
-        size = int(family.fewest * (max(most, family.fewest) / family.fewest) ** rng.random())
-        yield Case(family, flaw, flawed(family, flaw, size, rng))
+    rng = np.random.default_rng([seed, number])
+    family, flaw = FAMILIES[number % len(FAMILIES)], FLAWS[number % len(FLAWS)]
+    size = int(family.fewest * (max(most, family.fewest) / family.fewest) ** rng.random())
+    return Case(family, flaw, flawed(family, flaw, size, rng))
 
 
-def sparse_cases(count: int, seed: int) -> Iterator[Case]:
-    """Samples of 50 points up to the family's fewest, where "inconclusive" is often the honest answer."""
+def sparse_case(number: int, seed: int) -> Case:
+    """From 50 points up to the family's fewest, where "inconclusive" is often the honest answer."""
     families = [family for family in FAMILIES if family.fewest > 50]
-    for number in range(count):
-        rng = np.random.default_rng([seed, number, 1])
-        family = families[number % len(families)]
-        yield Case(family, "sparse", family.draw(rng, int(50 * (family.fewest / 50) ** rng.random())))
+    rng, family = np.random.default_rng([seed, number, 1]), families[number % len(families)]
+    return Case(family, "sparse", family.draw(rng, int(50 * (family.fewest / 50) ** rng.random())))
 
 
 def flawed(family: Family, flaw: str, size: int, rng: Generator) -> Floats:

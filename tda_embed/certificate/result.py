@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tda_embed import options
 from tda_embed.arrays import Floats, Integers
 from tda_embed.certificate.storage import SavedCertificate, fingerprint, stated
+from tda_embed.certificate.unseen import checked_rows, distances_to
 from tda_embed.classes.basis import Chain, Classes, Terms
-from tda_embed.classes.circular import circular_coordinates
+from tda_embed.classes.circular import AngleMap, FinerLandmarks
 from tda_embed.classes.loops import short_loops
 from tda_embed.classes.naming import Component, named_components
 from tda_embed.classes.ring import Ring
@@ -97,13 +99,23 @@ class Result:
 
     @property
     def estimate(self) -> Estimate | None:
-        """Where there is no proof: the candidates with their radii, the outliers and remarks."""
+        """Where there is no proof: the evidence for each feature, the resolution and the candidates."""
         if isinstance(self.evidence, Estimation):
             return self.evidence.estimate
         if self.status != Status.ESTIMATED:
             return None
         only = Candidate(self._answer(), (self.rungs[0].sigma, self.rungs[1].sigma))
-        return Estimate((only,), None, None, np.zeros(0, int), ())
+        return Estimate(
+            candidates=(only,),
+            features=(),
+            resolution=self.rungs[1].sigma_prime,
+            steps=("Made the check of a proof, on distances whose error is not known",),
+            chosen_by="evidence",
+            reach=None,
+            covering_radius=None,
+            outliers=np.zeros(0, int),
+            remarks=(),
+        )
 
     @property
     def hypotheses(self) -> Theorem | None:
@@ -185,6 +197,26 @@ class Result:
         field = options.characteristic(field)
         return self if field == self.field else replace(self, evidence=self.evidence.over(field))
 
+    def accept(self, betti: Iterable[int]) -> Self:
+        """Take one of the candidates of an inconclusive estimate, so that its loops and angles can be had.
+
+        The new result is "estimated", and says that you chose it.
+
+        Args:
+            betti: The Betti numbers of one of `estimate.candidates`.
+
+        Example:
+            >>> import tda_embed as te
+            >>> result = te.certify(te.datasets.circle(10, "even").distances)
+            >>> result.status, result.accept((1, 1, 0)).estimate.chosen_by
+            ('inconclusive', 'user')
+        """
+        if not isinstance(self.evidence, Estimation):
+            raise InputError("Only an estimate has candidates. Leave out the hypotheses to get one.")
+        if not isinstance(betti, Iterable):
+            raise InputError(f"Give the Betti numbers of a candidate, such as (1, 1, 0), not {betti!r}.")
+        return replace(self, evidence=self.evidence.accepting(tuple(betti)))
+
     def torsion(self, primes: Iterable[int] = (2, 3, 5)) -> Torsion:
         """The twists, as of a Klein bottle, that show as differences between fields.
 
@@ -253,18 +285,34 @@ class Result:
             raise InputError(f"Naming this shape needs max_degree={dimension} or more.")
         return named_components(self.over(2).ring, dimension, self.landmarks.tolist())
 
-    def circular_coordinates(self) -> Floats:
+    def circular_coordinates(self, new: ArrayLike | None = None) -> Floats:
         """An angle in [0, 2π) per input point and integral class of degree 1. Torsion gives a warning.
+
+        Args:
+            new: Other points, to take the place of the input's. Each is a row of coordinates or, if the
+                input was a matrix, of distances to all its points.
 
         Example:
             >>> import tda_embed as te
-            >>> circle = te.certify(te.datasets.circle(24, "even").distances, reach=1, covering_radius=0.2)
-            >>> circle.circular_coordinates().shape
-            (24, 1)
+            >>> shape = te.datasets.circle(24, "even")
+            >>> circle = te.certify(shape.points, kind="points", reach=1, covering_radius=0.2)
+            >>> circle.circular_coordinates().shape, circle.circular_coordinates([[0.6, 0.8]]).shape
+            ((24, 1), (1, 1))
         """
         loops, first = self._answer()[1:2], self.rungs[0]
+        rows = None if new is None else checked_rows(new, self.sample)
+        space, projection, finer = self.sample, None, None
+        if isinstance(self.evidence, Estimation):
+            view, projection = self.evidence.view, self.evidence.projection
+            space, count = view.space, len(view.landmarks)
+            if not view.is_metric:  # farthest points of the sample would be strays, or lie across a neck
+                finer = FinerLandmarks(view.landmarks, view.entries(count), float(view.covers[-1]))
         classes = Classes(self.complex.for_one_use(), first.sigma, 0)
-        angles = circular_coordinates(classes, self.sample, self.landmarks, first.sigma_double_prime)
+        angle_map = AngleMap.of(classes, space, self.landmarks, first.sigma_double_prime, finer)
+        if rows is None:
+            angles = angle_map.at(space.row, space.size)
+        else:
+            angles = angle_map.at(distances_to(rows, self.sample, projection), len(rows))
         if torsion := loops[0] - angles.shape[1]:
             warnings.warn(
                 f"{torsion} of the {loops[0]} degree-1 classes over Z/{self.field} come from torsion, "

@@ -7,7 +7,8 @@
 5. Each point takes a weighted circular mean of the angles of the landmarks near it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from math import pi
 
 import numpy as np
@@ -23,24 +24,55 @@ from tda_embed.search.landmarks import FarthestPoints
 _FINE_LANDMARKS = 200
 
 
-def circular_coordinates(classes: Classes, sample: Sample, landmarks: Integers, cover: float) -> Floats:
-    """Angles in [0, 2π) for classes over the reals, on landmarks that cover the shape within `cover`."""
-    count = len(classes.cocycles(1))
-    if not count:
-        return np.zeros((sample.size, 0))
-    needed = classes.complex.nbytes + 26 * count * (sample.size + 2 * len(landmarks))
-    classes.complex.graph.budget.require(
-        needed, f"{count:,} angles for {sample.size:,} points", "Use fewer points"
-    )
-    angles, radius = _landmark_angles(classes), 1.6 * cover
-    if len(landmarks) < min(_FINE_LANDMARKS, sample.size):
-        order = FarthestPoints(sample, landmarks)
-        entries = sample.among(fine := order.take(_FINE_LANDMARKS))
-        angles = _smoothed(
-            _spread(angles, entries[: len(landmarks)], len(fine), radius), entries, 2.4 * cover
+@dataclass(frozen=True, eq=False)
+class FinerLandmarks:
+    """More landmarks, which begin with the first ones.
+
+    Attributes:
+        entries: Their dissimilarities, as the complex measures them.
+        cover: How far a point may be from them.
+    """
+
+    indices: Integers
+    entries: Floats
+    cover: float
+
+
+@dataclass(frozen=True, eq=False)
+class AngleMap:
+    """Angles on some landmarks, from which any point takes its own within `radius`."""
+
+    landmarks: Integers
+    angles: Floats
+    radius: float
+
+    @classmethod
+    def of(
+        cls, classes: Classes, sample: Sample, landmarks: Integers, cover: float, finer: FinerLandmarks | None
+    ) -> "AngleMap":
+        """For classes over the reals, on landmarks that cover the shape within `cover`."""
+        count = len(classes.cocycles(1))
+        if not count:
+            return cls(landmarks[:0], np.zeros((0, 0)), 0.0)
+        needed = classes.complex.nbytes + 26 * count * (sample.size + 2 * len(landmarks))
+        classes.complex.graph.budget.require(
+            needed, f"{count:,} angles for {sample.size:,} points", "Use fewer points"
         )
-        landmarks, radius = fine, 1.8 * (order.radius(len(fine)) or 0.0)
-    return _spread(angles, map(sample.row, landmarks.tolist()), sample.size, radius)
+        angles, radius = _landmark_angles(classes), 1.6 * cover
+        if finer is None and len(landmarks) < min(_FINE_LANDMARKS, sample.size):
+            order = FarthestPoints(sample, landmarks)
+            indices = order.take(_FINE_LANDMARKS)
+            finer = FinerLandmarks(indices, sample.among(indices), order.radius(len(indices)) or 0.0)
+        if finer is None:
+            return cls(landmarks, angles, radius)
+        angles = _spread(angles, finer.entries[: len(landmarks)], len(finer.indices), radius)
+        return cls(finer.indices, _smoothed(angles, finer.entries, 2.4 * cover), 1.8 * finer.cover)
+
+    def at(self, distances_from: Callable[[int], Floats], size: int) -> Floats:
+        """Angles in [0, 2π) for `size` points, given the distances to them from a point of the sample."""
+        if not len(self.landmarks):
+            return np.zeros((size, 0))
+        return _spread(self.angles, map(distances_from, self.landmarks.tolist()), size, self.radius)
 
 
 def _landmark_angles(classes: Classes) -> Floats:

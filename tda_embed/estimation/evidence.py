@@ -1,54 +1,51 @@
-"""From a reading of the barcode to a result. Nothing here can say "certified"."""
+"""From the judgement on a sample to a result."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import product
 from math import inf
 
 import numpy as np
 
 from tda_embed.arrays import Integers, read_only
-from tda_embed.core import Status
 from tda_embed.core.bounds import Uncertainty
 from tda_embed.core.ranks.graph import Graph
-from tda_embed.core.theorems import Reach
 from tda_embed.engines import FilteredComplex, Persistence
-from tda_embed.errors import BudgetError, InputError
-from tda_embed.estimation.barcode import Barcode, collapsed_graph
-from tda_embed.estimation.reading import Reading, read
+from tda_embed.errors import InputError
+from tda_embed.estimation.carrier import small_complex
+from tda_embed.estimation.judgement import Judgement
+from tda_embed.estimation.projection import Projection
+from tda_embed.estimation.provable import certifying_hypotheses
+from tda_embed.estimation.reading import RIPS_RANGE, SIGNIFICANT
 from tda_embed.estimation.result import Candidate, Estimate
-from tda_embed.estimation.sorting import RIPS_RANGE
-from tda_embed.estimation.spacing import SpacedLandmarks, spaced_landmarks
-from tda_embed.figures import rounded_down, rounded_up
+from tda_embed.estimation.views.barcode import View
+from tda_embed.figures import rounded_up
 from tda_embed.input import Sample
-from tda_embed.proof import prove
 from tda_embed.runtime.budget import Budget
-from tda_embed.runtime.forecast import most_landmarks, require_landmarks
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.refutation.triangles import BrokenTriangle, broken_triangle
 from tda_embed.search.route import Route
 
-_LANDMARKS = (1000, 2200)
-_FEWEST_LANDMARKS_SHOWN = 80
-# Looking for hypotheses is a courtesy, and may take this much memory.
-_ALLOWANCE = 2e8
+_LANDMARKS_SHOWN = 200  # of an inconclusive result
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Estimation:
-    """What came of reading a barcode.
+    """What came of the tests.
 
     Attributes:
-        betti: None if the barcode leaves a doubt.
-        landmarks: Few points with the same ranks as the barcode, on which classes are cheap to work out.
-        complex: Their Rips complex.
+        betti: None if they leave a doubt.
+        view: The one that gave the first candidate.
+        projection: What was applied to the sample for that view, if anything.
+        landmarks: Few of its points with the same ranks, on which classes are cheap to work out.
+        complex: Their Rips complex, in that view's dissimilarities.
         radii: Between these two, that complex has those ranks.
-        persistence: The barcode that was read.
+        persistence: That view's barcode.
     """
 
     reason: str
     betti: tuple[int, ...] | None
     estimate: Estimate
+    view: View
+    projection: Projection | None
     landmarks: Integers
     complex: FilteredComplex
     radii: tuple[float, float]
@@ -74,119 +71,117 @@ class Estimation:
     @property
     def nbytes(self) -> int:
         """Apart from the sample and `complex`."""
-        return self.persistence.complex.nbytes
+        return self.observation.judgement.survey.nbytes
 
     def over(self, field: int) -> "Estimation":
-        return self.observation.over(field).result()
+        """A candidate that the user took stays taken, with the ranks that it has over the other field."""
+        observation = replace(self.observation, judgement=self.observation.judgement.over(field))
+        if self.estimate.chosen_by != "user":
+            return observation.result()
+        taken = self.estimate.candidates[0]
+        ranks = observation.judgement.reading_of(taken).bars.ranks(*taken.radii)
+        return observation.result(replace(taken, betti=ranks))
+
+    def accepting(self, betti: tuple[int, ...]) -> "Estimation":
+        for candidate in self.estimate.candidates:
+            if candidate.betti == betti:
+                return self if self.betti == betti else self.observation.result(candidate)
+        offered = ", ".join(str(candidate.betti) for candidate in self.estimate.candidates)
+        raise InputError(f"{betti} is not one of the candidates, which are {offered}.")
 
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """The barcode of a sample, with the one hypothesis that may have been given."""
+    """A sample, and the judgement on it."""
 
     sample: Sample
     uncertainty: Uncertainty
     route: Route
-    reach: float | None
-    covering_radius: float | None
-    spaced: SpacedLandmarks
-    barcode: Barcode
+    judgement: Judgement
     broken: BrokenTriangle | None
 
-    def over(self, field: int) -> "Observation":
-        entries = self.sample.among(self.spaced.landmarks[: len(self.barcode.scales)])
-        return replace(self, barcode=replace(self.barcode.over(field), entries=entries))
+    def result(self, taken: Candidate | None = None) -> Estimation:
+        """As the evidence has it, or with the candidate that the user has `taken`."""
+        judgement, budget = self.judgement, self.route.budget
+        survey, candidates = judgement.survey, judgement.candidates
+        if taken:
+            candidates = (taken, *(other for other in candidates if other.betti != taken.betti))
+        first, answered = candidates[0], bool(taken or not judgement.doubt)
+        reading = judgement.reading_of(first)
+        view, found = reading.view, None
+        count, radii = min(len(view.landmarks), _LANDMARKS_SHOWN), first.radii
+        if answered:
+            count, radii = small_complex(reading, first, survey.field, budget)
+        if not (judgement.doubt or taken or self.broken):
+            found = certifying_hypotheses(judgement, self.sample, self.uncertainty, self.route)
+        reach, covering_radius = found or (None, None)
+        projection = None if view.space is self.sample else survey.projection
+        return Estimation(
+            reason=self._reason(taken),
+            betti=first.betti if answered else None,
+            estimate=Estimate(
+                candidates=candidates,
+                features=judgement.features(first),
+                resolution=rounded_up(judgement.resolution, 2),
+                steps=(*([projection.description] if projection else []), view.description),
+                chosen_by="user" if taken else "evidence",
+                reach=reach,
+                covering_radius=covering_radius,
+                outliers=read_only(view.outliers),
+                remarks=self._remarks(),
+            ),
+            view=view,
+            projection=projection,
+            landmarks=read_only(view.landmarks[:count]),
+            complex=self._complex(view, count, radii[1], budget),
+            radii=radii,
+            persistence=Persistence(
+                FilteredComplex.of(view.graph, survey.max_degree + 1, "rips"),
+                "rips",
+                survey.field,
+                "native",
+                self.sample.description,
+            ),
+            observation=self,
+        )
 
-    def result(self) -> Estimation:
-        """Over the barcode's own field. It keeps neither the matrix nor the simplices."""
-        field, reading = self.barcode.field, read(self.barcode, self.reach, self.covering_radius)
-        if not reading.doubt and (doubt := _cut_too_soon(self.barcode, reading, self.sample.cutoff)):
-            reading = replace(reading, doubt=doubt)
-        best, remarks = reading.candidates[0], list(reading.remarks)
+    def _complex(self, view: View, count: int, radius: float, budget: Budget) -> FilteredComplex:
+        points = None if view.space.points is None else view.space.points[view.landmarks[:count]]
+        graph = Graph.of_matrix(view.entries(count), radius, points, budget)
+        return FilteredComplex.of(graph, self.route.max_degree + 1, "rips")
+
+    def _reason(self, taken: Candidate | None) -> str:
+        judgement = self.judgement
+        if taken:
+            return (
+                f"You chose this candidate; the evidence does not settle it. {judgement.doubt or ''}".strip(
+                    ". "
+                )
+                + "."
+            )
+        if judgement.doubt:
+            return f"{judgement.doubt}; {judgement.advice}."
+        proof = "a proof needs both the reach and the covering radius"
+        if sum(judgement.best.betti) == 1:
+            return f"No hole or gap is more than sampling explains; {proof}."
+        if judgement.best.p_values[judgement.best.accepted].max() > SIGNIFICANT:
+            return f"The data suggests these features, and your hypothesis settles it; {proof}."
+        return (
+            f"A shape without holes gives features this clear in under {SIGNIFICANT:.0%} of samples; {proof}."
+        )
+
+    def _remarks(self) -> tuple[str, ...]:
+        judgement, remarks = self.judgement, []
+        if judgement.reach is not None and judgement.reach_rules_out_features:
+            least = RIPS_RANGE * judgement.reach
+            remarks.append(f"The reach rules out clear features that end below radius {least:.3g}.")
         if self.broken:
             remarks.append(f"This is not quite a metric. {self.broken.explain(self.sample)}")
         if self.sample.approximate:
             remarks.append(
                 "A graph only approximates geodesics, and may fall apart where the sample is thin."
             )
-        found = None
-        if reading.doubt:
-            count, radii = min(len(self.barcode.entries), 200), best.radii
-            reason = f"{reading.doubt}; more points, or the reach and the covering radius, would settle it."
-        else:
-            count, radii = self._small_complex(best, field)
-            reason = (
-                f"These bars stand clear of the sampling from radius {best.radii[0]:.3g} "
-                f"to {best.radii[1]:.3g}; a proof needs both the reach and the covering radius."
-            )
-            found = self._certifying_hypotheses(best, field)
-        landmarks = read_only(self.spaced.landmarks[:count])
-        points = None if self.sample.points is None else self.sample.points[landmarks]
-        graph = Graph.of_matrix(self.barcode.entries[:count, :count], radii[1], points, self.route.budget)
-        reach, delta = found or (None, None)
-        self.barcode.complex.release()
-        return Estimation(
-            reason=reason,
-            betti=None if reading.doubt else best.betti,
-            estimate=Estimate(
-                reading.candidates, reach, delta, read_only(self.spaced.outliers), tuple(remarks)
-            ),
-            radii=radii,
-            landmarks=landmarks,
-            complex=FilteredComplex.of(graph, self.route.max_degree + 1, "rips"),
-            persistence=Persistence(self.barcode.complex, "rips", field, "native", self.sample.description),
-            observation=replace(self, barcode=replace(self.barcode, entries=np.zeros((0, 0)))),
-        )
-
-    def _small_complex(self, chosen: Candidate, field: int) -> tuple[int, tuple[float, float]]:
-        """Few landmarks and close radii with the same ranks, on which the classes are cheap to work out."""
-        (start, stop), entries, covers = chosen.radii, self.barcode.entries, self.spaced.covers
-        count = max(int(np.count_nonzero(covers > 0.75 * stop)) + 1, _FEWEST_LANDMARKS_SHOWN)
-        radii = np.linspace(start, stop, 12)[:-1].tolist()
-        # A hole of the subset could stand in for a real class, but would not last as long.
-        firsts = [radius for radius in radii if radius <= max(start, 0.65 * stop)]
-        while count < len(entries):
-            graph = collapsed_graph(entries[:count, :count], radii, self.route.budget)
-            small = FilteredComplex.of(graph, len(chosen.betti), "rips")
-            if sum(small.estimated_sizes) < 1e6:
-                ranks = Persistence(small, "rips", field, "native").betti
-                lasting = [first for first in firsts if ranks(first, radii[-1]) == chosen.betti]
-                for pair in product(lasting, radii):
-                    if pair[0] < pair[1] and ranks(*pair) == self.barcode.ranks(*pair) == chosen.betti:
-                        return count, pair
-            count = count * 4 // 3
-        deaths = self.barcode.bars.deaths
-        ends = sorted({start, stop, *deaths[(deaths > start) & (deaths < stop)].tolist()})
-        end = next(end for end in ends if self.barcode.ranks(start, end) == chosen.betti)
-        return len(entries), (start, end)
-
-    def _certifying_hypotheses(self, chosen: Candidate, field: int) -> tuple[float, float] | None:
-        """Guess from the range of radii, and keep a guess only if it really certifies these Betti numbers."""
-        start, stop = chosen.radii
-        route = replace(self.route, budget=Budget(min(self.route.budget.limit, _ALLOWANCE)))
-        reaches = [rounded_down(share * stop / RIPS_RANGE, 2) for share in (0.92, 0.75) if stop > 0]
-        usable = not (self.broken or self.sample.approximate or len(self.spaced.outliers))
-        for reach in ([self.reach] if self.reach else reaches) if usable else []:
-            most = rounded_down((0.75 if self.sample.kind == "points" else 0.625) * reach)
-            # The sample's holes show that δ is not much below the radius at which they close.
-            guess = max(min(rounded_up(1.1 * start, 2), most), rounded_up(start))
-            if (delta := guess if self.covering_radius is None else self.covering_radius) <= most:
-                theorem = Reach(**vars(self.uncertainty), reach=reach, covering_radius=delta)
-                with suppress(BudgetError):
-                    trial = prove(self.sample, theorem, route, None, field, metric=True)
-                    if trial.status == Status.CERTIFIED and trial.betti == chosen.betti:
-                        return reach, delta
-        return None
-
-
-def _cut_too_soon(barcode: Barcode, reading: Reading, cutoff: float) -> str | None:
-    """A bar that is alive where the input's distances stop may be the shape's, however short so far."""
-    unfinished = int(np.count_nonzero(barcode.bars.deaths == inf))
-    if cutoff < inf and unfinished > sum(reading.candidates[0].betti):
-        return (
-            f"Distances beyond {cutoff:g} are unknown, and a bar that is alive there may belong to the shape"
-        )
-    return None
+        return tuple(remarks)
 
 
 def _require_consistent_infinities(sample: Sample) -> None:
@@ -214,22 +209,9 @@ def estimate(
     landmarks: int | None,
     field: int,
 ) -> Estimation:
-    """Read the barcode, and again with more landmarks if their spacing may be the cause of a doubt.
-
-    `hypothesis` is the reach and the covering radius, at least one of which is None.
-    """
+    """`hypothesis` is the reach and the covering radius, at least one of which is None."""
     broken = broken_triangle(FarthestPoints(sample), uncertainty, route.budget)
     _require_consistent_infinities(sample)
-    budget, error = route.budget, uncertainty.noise + uncertainty.rounding
-    counts = [min(count, sample.size) for count in ([landmarks] if landmarks else _LANDMARKS)]
-    require_landmarks(budget, counts[0], "Give a smaller count as `landmarks`")
-    for count in counts:
-        found = spaced_landmarks(sample, count)
-        barcode = Barcode.of(sample, found, error, route.max_degree, field, budget)
-        observation = Observation(sample, uncertainty, route, *hypothesis, found, barcode, broken)
-        result = observation.result()
-        used_all = len(barcode.entries) == len(found.landmarks)
-        more_may_help = used_all and barcode.cover >= np.median(found.spacing) / 2 and barcode.cover > 0
-        if result.betti or not more_may_help or counts[-1] > most_landmarks(budget):
-            break
-    return result
+    error = uncertainty.noise + uncertainty.rounding
+    judgement = Judgement.of(sample, hypothesis, landmarks, error, route.max_degree, field, route.budget)
+    return Observation(sample, uncertainty, route, judgement, broken).result()

@@ -1,99 +1,209 @@
-"""From sorted bars to one answer, or to a doubt and the readings that compete."""
+"""The bars of one view, tested against the null."""
 
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import inf
+from typing import Literal
 
 import numpy as np
 
-from tda_embed.arrays import Booleans, Floats
-from tda_embed.estimation.barcode import STEP, Barcode
-from tda_embed.estimation.result import Candidate
-from tda_embed.estimation.sorting import RIPS_RANGE, Sorted
+from tda_embed.arrays import Booleans, Floats, Integers
+from tda_embed.components import components
+from tda_embed.engines.graphs import as_sparse
+from tda_embed.estimation.null import TAIL, Null
+from tda_embed.estimation.result import Candidate, Feature
+from tda_embed.estimation.views.barcode import Bars, View
+from tda_embed.estimation.views.spacing import STEP
 
-# The shape's bars must outlive the noise by this factor, or a class of higher degree could still be hidden.
-_CLEARANCE = 1.4
+# A feature is accepted below the first p-value, and leaves a doubt below the second.
+SIGNIFICANT, SUGGESTIVE = 0.01, 0.05
+LATE = 0.002  # a bar bridges a gap if random sampling is less likely than this to delay it so
+_SURE = 1e-4  # a view does not overlook a feature that would get so small a p-value
+RIPS_RANGE = 0.8  # Rips keeps the classes of a shape of reach α up to radius 0.81·α
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reading:
-    """One candidate and no doubt, or the reason for doubt and the candidates that compete."""
+    """For each bar of a view, what speaks for it.
 
-    candidates: tuple[Candidate, ...]
-    doubt: str | None = None
-    remarks: tuple[str, ...] = ()
+    Attributes:
+        p_values: Corrected for all tests.
+        accepted: Significant, and born within the spacing of the sample.
+        doubtful: Neither accepted nor dismissed.
+        timeliness: The chance that random sampling delays a bar as much.
+        late: Born across a gap.
+        coarser: Significant but late: a feature of the shape as seen from afar.
+    """
+
+    view: View
+    bars: Bars
+    p_values: Floats
+    accepted: Booleans
+    doubtful: Booleans
+    timeliness: Floats
+    late: Booleans
+    coarser: Booleans
+
+    @classmethod
+    def of(cls, view: View, bars: Bars, tests: int) -> "Reading":
+        scores = view.scores(bars)
+        p_values = np.minimum(tests * _chances(view, bars, "score", scores), 1)
+        p_values[scores == inf] = p_values[0] = 0  # pieces that nothing joins, and the first one
+        significant = p_values <= SIGNIFICANT
+        timeliness = _chances(view, bars, "delay", view.delays(bars))
+        late = timeliness < LATE
+        late |= _left_by_a_loop(bars, significant & ~late)
+        accepted = significant & ~late
+        in_range = (
+            bars.births < RIPS_RANGE * bars.deaths[accepted].min()
+        )  # Rips makes up bars as real ones die
+        doubtful = (p_values <= SUGGESTIVE) & ~significant & ~late & in_range
+        return cls(view, bars, p_values, accepted, doubtful, timeliness, late, significant & late & in_range)
+
+    def with_pieces(self, most: int) -> "Reading":
+        """Only the strongest gaps count."""
+        accepted = self.accepted.copy()
+        accepted[self.ranked(self.bars.degrees == 0)[most:]] = False
+        return replace(self, accepted=accepted, doubtful=self.doubtful & (self.bars.degrees > 0))
+
+    def without_necks(self, walk: "Reading") -> "Reading":
+        """Noise can close a neck, so that one loop looks like two. A walk is not fooled by that.
+
+        A loop is taken to bridge a gap if it is rather late here, and the walk, which sees loops of its
+        size, has too few.
+        """
+        if not any(walk.betti[1:2]):
+            return self
+        loops = self.ranked((self.accepted | self.doubtful) & (self.bars.degrees == 1))[walk.betti[1] :]
+        necks = np.zeros_like(self.late)
+        necks[loops] = (self.timeliness[loops] < TAIL) & (
+            self.bars.deaths[loops] > least_death(walk.view, 1, _SURE)
+        )
+        return replace(
+            self, accepted=self.accepted & ~necks, doubtful=self.doubtful & ~necks, late=self.late | necks
+        )
+
+    def confirmed_by(self, other: "Reading") -> "Reading":
+        """Where the other view has established more features of a degree, the next best bars here are those.
+
+        They take over its p-values. They must stand out here too, if only among the top tenth of the null.
+        """
+        accepted, p_values = self.accepted.copy(), self.p_values.copy()
+        for degree in range(1, self.bars.max_degree + 1):
+            theirs = other.ranked(other.accepted & (other.bars.degrees == degree))
+            ours = self.ranked((self.bars.degrees == degree) & ~self.late & (self.p_values < 1))
+            for own, established in zip(ours, theirs, strict=False):
+                if not accepted[own]:
+                    accepted[own], p_values[own] = True, other.p_values[established]
+        return replace(self, accepted=accepted, p_values=p_values, doubtful=self.doubtful & ~accepted)
+
+    def given_cover(self, covering_radius: float) -> "Reading":
+        """The shape's classes are born by the radius at which the landmarks cover it."""
+        cover = STEP * (covering_radius + self.view.covers[-1])
+        covered = self.bars.births <= cover
+        accepted = self.accepted | (
+            (self.doubtful | self.coarser) & covered & (self.bars.deaths > 1.3 * cover)
+        )
+        still_open = covered & ~accepted
+        return replace(
+            self, accepted=accepted, doubtful=self.doubtful & still_open, coarser=self.coarser & still_open
+        )
+
+    def given_reach(self, reach: float) -> "Reading":
+        """The shape's classes last until nearly the reach, and it has no gap that is narrower."""
+        lasting = self.bars.deaths >= 0.9 * RIPS_RANGE * reach
+        in_doubt = (self.doubtful | self.coarser) & lasting
+        accepted = (self.accepted & lasting) | (in_doubt & (self.bars.births <= 0.6 * reach))
+        still_open = in_doubt & ~accepted & (self.bars.births <= RIPS_RANGE * reach)
+        return replace(
+            self, accepted=accepted, doubtful=self.doubtful & still_open, coarser=self.coarser & still_open
+        )
+
+    def counts(self, some: Booleans) -> tuple[int, ...]:
+        return tuple(np.bincount(self.bars.degrees[some], minlength=self.bars.max_degree + 1).tolist())
+
+    @property
+    def betti(self) -> tuple[int, ...]:
+        return self.counts(self.accepted)
+
+    @cached_property
+    def candidate(self) -> Candidate:
+        return self.keeping(self.accepted)
+
+    def keeping(self, kept: Booleans) -> Candidate:
+        """The range from where the sampling's holes have closed to where the first of these bars ends."""
+        births, deaths = self.bars.births, self.bars.deaths
+        born = float(births[kept].max())
+        ends = np.append(deaths[kept], births[self.coarser & ~kept & (births > born)])
+        stop = max(born, min(float(ends.min()) / STEP, self.view.end))
+        closed = ~kept & ~self.late & (deaths <= stop)
+        start = max(born, float(deaths[closed].max(initial=0)))
+        if self.bars.ranks(start, stop) != self.counts(
+            kept
+        ):  # a later bar lasts that long, so start before it
+            start = born
+        return Candidate(self.bars.ranks(start, stop), (start, stop), self.view.name)
+
+    @cached_property
+    def rivals(self) -> Booleans:
+        """Coarser features that last longer, as a ratio of radii, than the reading without them."""
+        births, deaths = self.bars.births, np.minimum(self.bars.deaths, self.view.end)
+        return np.asarray(self.coarser & (deaths * self.candidate.radii[0] > births**2))
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether other bars last as long as the accepted ones.
+
+        The last hole of a sparse surface closes so late that the void behind it is brief.
+        """
+        bars, stop = self.bars, self.candidate.radii[1]
+        brief = (
+            (bars.degrees > 1) & ~self.accepted & ~self.late & (bars.births < stop) & (bars.deaths >= stop)
+        )
+        return self.candidate.betti != self.betti or bool(brief.any() and any(self.betti[1:]))
+
+    @property
+    def every_piece_has_a_hole(self) -> bool:
+        graph = self.view.graph
+        graph = graph.with_edges(graph.lengths <= 2 * self.candidate.radii[1])
+        pieces = components(as_sparse(graph, np.ones(len(graph.edges))))
+        holes = np.flatnonzero(self.accepted & (self.bars.degrees > 0))
+        return len({pieces[self.bars.creators[bar][0]] for bar in holes}) >= self.betti[0]
+
+    def feature(self, bar: int, accepted: bool = False) -> Feature:
+        radii = float(self.bars.births[bar]), float(self.bars.deaths[bar])
+        degree, p_value = int(self.bars.degrees[bar]), float(self.p_values[bar])
+        return Feature(degree, p_value, accepted, radii, bool(self.late[bar]), self.view.name)
+
+    def ranked(self, some: Booleans) -> Integers:
+        """Those bars, the strongest first. The first component comes before all."""
+        bars = np.flatnonzero(some)
+        return bars[np.lexsort([-self.bars.deaths[bars], self.p_values[bars], bars > 0])]
 
 
-def read(barcode: Barcode, reach: float | None, covering_radius: float | None) -> Reading:
-    bars = unaided = Sorted.of(barcode)
-    if covering_radius is not None:
-        bars = bars.given_cover(STEP * (covering_radius + barcode.cover))
-    if reach is not None:
-        bars = bars.given_reach(reach, barcode.bars.deaths == inf)
-    candidate, doubt = _judged(barcode, bars)
-    remarks: tuple[str, ...] = ()
-    if reach is not None and (unaided.real & ~bars.real).any():
-        remarks = (f"The reach rules out clear features that end below radius {RIPS_RANGE * reach:.3g}.",)
-        if sum(candidate.betti) == 1:
-            doubt = "Every clear feature ends at a smaller radius than the stated reach allows"
-    return Reading((candidate,) if doubt is None else _longest_runs(barcode), doubt, remarks)
+def _left_by_a_loop(bars: Bars, real: Booleans) -> Booleans:
+    """As a loop is filled, Rips leaves short-lived spheres in its place."""
+    ends = bars.deaths[real & (bars.degrees == 1)][:, None]
+    follows = (STEP * bars.births >= ends) & (RIPS_RANGE * bars.births <= ends)
+    return np.asarray((bars.degrees > 1) & follows.any(axis=0))
 
 
-def _judged(barcode: Barcode, bars: Sorted) -> tuple[Candidate, str | None]:
-    """The real bars, the range between the noise and their first death, and what speaks against them."""
-    degrees, births, deaths, ratio = barcode.bars.degrees, bars.births, bars.deaths, bars.ratio
-    betti = tuple(np.bincount(degrees[bars.real], minlength=barcode.complex.max_dimension).tolist())
-    first_death = float(barcode.bars.deaths[bars.real].min())
-    others = ~bars.real & ~bars.ruled_out & (births < 0.8 * first_death)  # Rips invents bars as real ones die
-    noise = others & ~bars.notable & ~bars.late & (barcode.bars.deaths < first_death) & (ratio > 1.12)
-    coarser = others & bars.notable & bars.late
-    start = float(max(deaths[noise].max(initial=0), births[bars.real].max()))
-    stop = max(start, min(min(first_death, float(births[coarser].min(initial=inf))) / STEP, barcode.end))
-
-    def strongest(some: Booleans) -> str:
-        bar = np.flatnonzero(some)[bars.evidence[some].argmax()]
-        return f"A bar of degree {degrees[bar]} from radius {births[bar]:.3g} to {deaths[bar]:.3g}"
-
-    unclear = others & bars.notable & ~bars.late & (ratio > 1.25)
-    # The last hole of a sparse surface closes so late that the cavity behind it is brief.
-    unclear |= (
-        (degrees > 1) & ~bars.real & ~bars.late & (births < 0.9 * first_death) & (deaths > 0.93 * first_death)
-    )
-    # A coarser bar competes if it is long beside the range before its birth.
-    rival = coarser & (ratio > np.minimum((births / (start or 1e-150)).clip(max=4) ** 1.5, 4))
-    doubt = None
-    if unclear.any():
-        doubt = f"{strongest(unclear)} may belong to the shape or to its sampling"
-    elif rival.any():
-        doubt = f"{strongest(rival)} gives a second reading at a coarser scale"
-    elif first_death < _CLEARANCE * start or barcode.ranks(start, stop) != betti:
-        doubt = "The gaps in the sample are nearly as large as its features"
-    elif sum(betti) == 1 and _could_hide_a_feature(barcode, bars, start):
-        doubt = "No feature stands out, but the sample is too sparse to rule one out"
-    return Candidate(betti, (start, stop)), doubt
+def null_for(view: View, statistic: Literal["score", "delay"], degree: int) -> Null | None:
+    """A gap is a gap whether or not thin parts were set aside, so both walks share the null of a delay."""
+    name = "walk" if (view.name, statistic) == ("dense", "delay") else view.name
+    return Null.of(name, statistic, degree, view.size)
 
 
-def _could_hide_a_feature(barcode: Barcode, bars: Sorted, noise_ends: float) -> bool:
-    """Whether "a point" is too bold an answer for a sample in which nothing stands out."""
-    count, sparseness = len(barcode.entries), noise_ends / (barcode.centre_radius or 1)
-    nearly_a_loop = bool((bars.evidence[barcode.bars.degrees == 1] > 1.05).any())
-    return (
-        (count < 40 and sparseness > 0.3)
-        or (count < 150 and sparseness > 0.3 and nearly_a_loop)
-        or (barcode.is_hollow and sparseness > 0.55)
-    )
+def least_death(view: View, degree: int, chance: float) -> float:
+    """The radius until which a bar of the spacing or walk view must last, to be this unlikely by chance."""
+    score, delay = null_for(view, "score", degree), null_for(view, "delay", degree)
+    assert score, "these views test every degree"
+    return view.death_at(score.value(chance), delay.start if delay else None)
 
 
-def _longest_runs(barcode: Barcode) -> tuple[Candidate, ...]:
-    """The widest ranges of t over which the bars alive from t to 1.2·t stay the same, finest first."""
-    bars = barcode.bars
-    merges: Floats = bars.deaths[(bars.degrees == 0) & (bars.deaths < inf)]
-    least = min(float(np.median(merges)) if len(merges) else inf, barcode.end)
-    radii = np.geomspace(least, barcode.end, 120) if least else np.zeros(1)
-    runs = []
-    for betti, run in groupby(radii.tolist(), lambda t: barcode.ranks(t, min(1.2 * t, barcode.end))):
-        members = list(run)
-        runs.append(Candidate(betti, (members[0], min(1.2 * members[-1], barcode.end))))
-    runs.sort(key=lambda run: run.radii[0] / (run.radii[1] or 1))
-    widest = {run.betti: run for run in reversed(runs[:3])}
-    return tuple(sorted(widest.values(), key=lambda run: run.radii))
+def _chances(view: View, bars: Bars, statistic: Literal["score", "delay"], values: Floats) -> Floats:
+    chances = np.ones(len(values))
+    for degree in range(bars.max_degree + 1):
+        if null := null_for(view, statistic, degree):
+            chances[bars.degrees == degree] = null.chance(values[bars.degrees == degree])
+    return chances

@@ -7,6 +7,7 @@ from tda_embed.estimation.result import Estimate
 from tda_embed.figures import exactly
 
 _FILTRATIONS = {"cech": "Čech", "rips": "Rips"}
+_MOST_LISTED = 8
 
 
 def headline(certificate: Result) -> str:
@@ -57,18 +58,23 @@ def _route(certificate: Result) -> str:
 
 
 def _estimate(certificate: Result, estimate: Estimate) -> cards.Rows:
+    rows = []
+    if accepted := [feature for feature in estimate.features if feature.accepted]:
+        more = ", … (see estimate.features)" if len(accepted) > _MOST_LISTED else ""
+        rows.append(("Evidence", ", ".join(map(str, accepted[:_MOST_LISTED])) + more))
+    rows.append(("Resolution", f"a hole or gap of radius below {estimate.resolution:g} could be missed"))
+    if estimate.steps:
+        rows.append(("Method", ". ".join(estimate.steps)))
     if certificate.betti is None:
-        rows = [("Candidates", "; ".join(map(str, estimate.candidates)))]
-    elif estimate.reach is None or estimate.covering_radius is None:
-        rows = [("Provable", "not known: no hypotheses were found that certify it, but only a few are tried")]
-    else:
+        rows.append(("Candidates", "; ".join(map(str, estimate.candidates))))
+    elif estimate.reach is not None and estimate.covering_radius is not None:
         hypotheses = (
             f"reach ≥ {exactly(estimate.reach)} and covering radius ≤ {exactly(estimate.covering_radius)}"
         )
-        rows = [("Provable", f"if you know that {hypotheses}")]
+        rows.append(("Provable", f"if you know that {hypotheses}"))
     if count := len(estimate.outliers):
-        names = ", ".join(map(certificate.sample.name, estimate.outliers[:8].tolist()))
-        more = ", … (see estimate.outliers)" if count > 8 else ""
+        names = ", ".join(map(certificate.sample.name, estimate.outliers[:_MOST_LISTED].tolist()))
+        more = ", … (see estimate.outliers)" if count > _MOST_LISTED else ""
         rows.append(("Outliers", f"{count} set aside: {names}{more}"))
     rows += [("Remark", remark) for remark in estimate.remarks]
-    return [*rows, ("Input", str(certificate.uncertainty)), ("Route", _route(certificate))]
+    return [*rows, ("Input", str(certificate.uncertainty))]

@@ -52,10 +52,13 @@ def test_rounding_in_a_real_file_breaks_no_triangle(public_data):
         ("ripser/clifford_torus_50000.points.txt", (1, 2, 1)),
         ("ripser/pointsCycloOctane.csv", (1, 1, 2)),
         ("javaplex/nk300c30Dct.mat", (1, 1, 0)),
+        ("noisy/grid_cells.txt", (1, 2, 1)),
+        ("noisy/cell_cycle.npy", (1, 1, 0)),
+        ("noisy/rotating_cat_distances.npy", (1, 1, 0)),
     ],
 )
 def test_estimates(public_data, name, betti):
-    certificate = te.certify(public_data / name, kind="geodesic" if "matrix" in name else "points")
+    certificate = te.certify(public_data / name, kind=None if "distance" in name else "points")
     assert (certificate.status, certificate.betti) == ("estimated", betti)
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import tda_embed as te
-from benchmarks.messy import FAMILIES, cases
+from benchmarks.messy import FAMILIES, case
 from tda_embed import datasets
 
 DRAW = {family.name: family.draw for family in FAMILIES}
@@ -15,8 +15,8 @@ def drawn(name, size):
 
 def test_generated_data_is_mostly_right_and_never_wrong():
     answers = [
-        (te.certify(case.points, kind="points").betti, case.family.betti)
-        for case in cases(23, seed=3, most=600)
+        (te.certify(each.points, kind="points").betti, each.family.betti)
+        for each in (case(number, seed=3, most=600) for number in range(23))
     ]
     assert [pair for pair in answers if pair[0] not in (None, pair[1])] == []
     assert sum(found is not None for found, _ in answers) >= 18
@@ -79,7 +79,7 @@ def test_outliers_are_listed_by_name():
     result = te.certify(points)
     assert (result.betti, result.estimate.outliers.tolist()) == ((1, 1, 0), [300, 301])
     assert "'centre'" in str(result)
-    assert "only a few are tried" in str(result)
+    assert result.estimate.reach is None
     assert result.circular_coordinates().shape == (302, 1)
 
 

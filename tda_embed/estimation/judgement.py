@@ -1,0 +1,163 @@
+"""All the tests on one sample, and what they come to. Nothing here can say "certified"."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import hypot, inf
+
+import numpy as np
+
+from tda_embed.estimation.choice import candidates, chosen
+from tda_embed.estimation.reading import Reading, null_for
+from tda_embed.estimation.resolution import Blur, sampling_radius
+from tda_embed.estimation.result import Candidate, Feature
+from tda_embed.estimation.series import Series
+from tda_embed.estimation.survey import LANDMARKS, Survey
+from tda_embed.input import Sample
+from tda_embed.runtime.budget import Budget
+from tda_embed.runtime.forecast import most_landmarks, require_landmarks
+
+_MORE_LANDMARKS = 2200
+_RUNNERS_UP = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """The views of a sample, read with the one hypothesis that may have been given.
+
+    Attributes:
+        looked_twice: The spacing view was made again with more landmarks, which counts as more tests.
+    """
+
+    survey: Survey
+    blur: Blur
+    series: Series
+    reach: float | None
+    covering_radius: float | None
+    looked_twice: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        sample: Sample,
+        hypothesis: tuple[float | None, float | None],
+        landmarks: int | None,
+        error: float,
+        max_degree: int,
+        field: int,
+        budget: Budget,
+    ) -> "Judgement":
+        """Look again with more landmarks if their spacing may be the cause of a doubt."""
+        count = min(landmarks or LANDMARKS, sample.size)
+        require_landmarks(budget, count, "Give a smaller count as `landmarks`")
+        survey, points = Survey.of(sample, count, error, max_degree, field, budget)
+        first = cls(survey, Blur.of(sample, survey, points), Series.of(points), *hypothesis)
+        del points
+        more = min(_MORE_LANDMARKS, sample.size)
+        if first.doubt and first._landmarks_limit and not landmarks and more <= most_landmarks(budget):
+            return replace(first, survey=survey.with_landmarks(more, budget), looked_twice=True)
+        return first
+
+    def over(self, field: int) -> "Judgement":
+        return replace(self, survey=self.survey.over(field))
+
+    @cached_property
+    def tests(self) -> int:
+        """One for each view and degree. The p-values are multiplied by this."""
+        views = [*self.survey.views, *[self.survey.spacing] * self.looked_twice]
+        degrees = range(self.survey.max_degree + 1)
+        return sum(null_for(view, "score", degree) is not None for view in views for degree in degrees)
+
+    @cached_property
+    def unaided(self) -> list[Reading]:
+        return [
+            Reading.of(*pair, self.tests) for pair in zip(self.survey.views, self.survey.bars, strict=True)
+        ]
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        if self.covering_radius is not None:
+            return [reading.given_cover(self.covering_radius) for reading in self.unaided]
+        if self.reach is not None:
+            return [reading.given_reach(self.reach) for reading in self.unaided]
+        return self.unaided
+
+    @cached_property
+    def _choice(self) -> tuple[Reading, str | None]:
+        return chosen(self.readings, self.survey.clutter_width > 0)
+
+    @property
+    def best(self) -> Reading:
+        return self._choice[0]
+
+    @cached_property
+    def doubt(self) -> str | None:
+        """Why there is no answer, if there is none."""
+        return next(filter(None, self._doubts()), None)
+
+    @property
+    def candidates(self) -> tuple[Candidate, ...]:
+        return candidates(self.best, self.readings) if self.doubt else (self.best.candidate,)
+
+    @property
+    def resolution(self) -> float:
+        # The dense view is blind to whatever lies among the clutter.
+        unseen = self.survey.clutter_width if self.best.view.name == "dense" else 0
+        return min(max(hypot(self._sampling_radius, self.blur.radius), unseen), self.blur.extent)
+
+    @property
+    def advice(self) -> str:
+        """Whichever of noise, landmarks and sample size limits the resolution."""
+        if self.series.is_open_path:
+            return "a recording that returns to the same places would settle it"
+        if self.survey.projection and self.blur.radius > self._sampling_radius:
+            return f"noise of about {self.blur.noise:.2g} is the limit, so averaging repeats would help"
+        if self._landmarks_limit:
+            return "the landmarks are sparser than the sample, so a larger count as `landmarks` may help"
+        return "the spacing of the sample is the limit, so more points would help"
+
+    @property
+    def reach_rules_out_features(self) -> bool:
+        pairs = zip(self.unaided, self.readings, strict=True)
+        return any((before.accepted & ~after.accepted).any() for before, after in pairs)
+
+    def reading_of(self, candidate: Candidate) -> Reading:
+        return next(each for each in (self.best, *self.readings) if each.view.name == candidate.view)
+
+    def features(self, candidate: Candidate) -> tuple[Feature, ...]:
+        """Those of the candidate, and the strongest others of its view. In a doubt, those of all views."""
+        own, (start, stop) = self.reading_of(candidate), candidate.radii
+        found = []
+        for reading in [own, *(each for each in self.readings if self.doubt and each.view is not own.view)]:
+            counted = (reading.bars.births <= start) & (reading.bars.deaths > stop) & (reading is own)
+            order = np.lexsort([-reading.view.scores(reading.bars), reading.p_values])
+            order = order[order > 0]  # the first component is no feature
+            others = order[~counted[order] & ((reading.p_values[order] < 1) | (reading is own))]
+            shown = [*order[counted[order]], *others[:_RUNNERS_UP]]
+            found += [reading.feature(bar, bool(counted[bar])) for bar in shown]
+        return tuple(sorted(found, key=lambda feature: feature.p_value))
+
+    @cached_property
+    def _sampling_radius(self) -> float:
+        return sampling_radius(self.survey, self.tests)
+
+    @property
+    def _landmarks_limit(self) -> bool:
+        """Whether the landmarks, and neither the sample nor its noise, limit the resolution."""
+        return self.survey.spacing.could_be_finer and self.blur.radius < self._sampling_radius
+
+    def _doubts(self) -> Iterator[str | None]:
+        best, cutoff = self.best, self.survey.space.cutoff
+        if cutoff < inf and np.count_nonzero(best.bars.deaths == inf) > sum(best.betti):
+            yield f"Distances beyond {cutoff:g} are unknown, and a bar alive there may be the shape's"
+        yield self._choice[1]
+        yield self.series.doubt(best, self.readings)
+        if sum(best.betti) > 1 or self.blur.extent == 0:
+            return
+        if self.reach is not None and self.reach_rules_out_features:
+            yield "Every clear feature ends at a smaller radius than the stated reach allows"
+        if self.blur.hides_shape:
+            yield "No feature stands out, but the noise would blur one as large as the whole shape"
+        would_have_shown = self._sampling_radius < self.blur.extent and self.blur.radius < self.blur.spread
+        if not (would_have_shown or self.blur.middle_is_filled):
+            yield "No feature stands out, but nothing shows that the middle of the sample is filled"

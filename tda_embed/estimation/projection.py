@@ -1,0 +1,176 @@
+"""Dropping the directions that hold only noise, from points or from their straight-line distances.
+
+In many dimensions noise adds to every distance and hides the shape. It spreads evenly over the principal
+components, while a shape stands out in a few.
+"""
+
+from dataclasses import dataclass
+from math import inf, isqrt, sqrt
+
+import numpy as np
+
+from tda_embed.arrays import Floats, Integers
+from tda_embed.embedding.geometry.scaling import centred
+from tda_embed.estimation.views.subsample import random_indices
+from tda_embed.input import Points, Sample
+from tda_embed.runtime.budget import Budget
+
+_FEWEST_DIMENSIONS = 8  # fewer components show no level of noise
+_MOST_COMPONENTS = 50
+_MOST_DIMENSIONS_KEPT_WHOLE = 200  # past this, distances are too slow without a projection
+_POINTS_FITTED, _POINTS_PROBED = 1500, 200
+_BYTES_PER_PAIR = 48  # the Gram matrix, its eigenvectors and LAPACK's workspace
+_NUMBERS_PER_BLOCK = 10**6
+# Singular values of noise end 2.5 to 2.6 times as far above their median as their upper quartile lies,
+# whatever the shape of the table (Marchenko–Pastur). A little is added for chance.
+_FENCE = 3.0
+# Neighbours share what belongs to the shape. Of noise they leave at least this much unshared.
+_UNSHARED = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """A linear map of coordinates or, for a matrix, of the squared distances to some of its points.
+
+    Attributes:
+        fitted: The input indices of the points from which it was learnt.
+        points: The whole sample, projected.
+        dimension: How many directions the data had.
+        clear: How many of them stand above the noise.
+        noise: The standard deviation along a direction that was dropped.
+    """
+
+    fitted: Integers
+    centre: Floats
+    axes: Floats
+    points: Points
+    dimension: int
+    clear: int
+    noise: float
+
+    def of_new(self, rows: Floats, from_distances: bool) -> Floats:
+        """Rows of coordinates, or of distances to all points of the sample."""
+        features = rows[:, self.fitted] ** 2 if from_distances else rows
+        return np.asarray((features - self.centre) @ self.axes)
+
+    @property
+    def nbytes(self) -> int:
+        return self.points.nbytes + self.axes.nbytes
+
+    @property
+    def description(self) -> str:
+        kept = self.axes.shape[1]
+        return f"Kept the {kept} leading principal components of {self.dimension:,}, and dropped the rest"
+
+
+def projection(sample: Sample, budget: Budget) -> Projection | None:
+    """None if the data is better taken as it is."""
+    count = min(_POINTS_FITTED, isqrt(int(max(budget.limit, 0)) // _BYTES_PER_PAIR))
+    if sample.points is not None:
+        count = min(count, int(budget.limit / 24 / sample.points.shape[1]))
+    if min(count, sample.size) <= _FEWEST_DIMENSIONS or not _may_be_noisy(sample):
+        return None
+    fitted = random_indices(sample.size, count)
+    if sample.points is None:
+        features = sample.among(fitted) ** 2
+        unit, centre = float(features.max()), features.mean(axis=0)
+        if unit == inf:
+            return None
+        scores = _principal_scores(centred(features / (-2 * unit))) * sqrt(unit)
+    else:
+        features = sample.points[fitted]
+        features -= (centre := features.mean(axis=0))
+        scores = _scores_of_points(features)
+    singular = np.linalg.norm(scores, axis=0)
+    if len(singular) < _FEWEST_DIMENSIONS:
+        return None
+    edge = _noise_edge(singular, len(fitted))
+    clear = int(np.count_nonzero(singular > edge))
+    kept = min(max(clear, 2) if clear else 3, _MOST_COMPONENTS)
+    width = len(singular) if sample.points is None else sample.points.shape[1]
+    if _is_noise(scores, kept):
+        # A component just above the edge is mostly noise, so it counts for little.
+        weights = np.sqrt(1 - (edge / np.maximum(singular[:kept], 1.05 * edge)) ** 2)
+        weights /= weights[0]
+    elif sample.points is not None and width > _MOST_DIMENSIONS_KEPT_WHOLE:
+        kept = min(len(singular), _MOST_DIMENSIONS_KEPT_WHOLE)
+        weights = np.ones(kept)
+    else:
+        return None
+    residuals = (scores[:, kept:] ** 2).sum(axis=1)
+    duals = scores[:, :kept] * (weights / singular[:kept] ** 2)
+    axes = duals / -2 if sample.points is None else features.T @ duals
+    budget.require(16 * sample.size * kept, "The principal components", "Use fewer points")
+    points = _projected(sample, fitted, centre, axes)
+    # A fitted point's own noise has turned the axes towards it. Without that it is like any other point.
+    points[fitted] -= residuals[:, None] * duals
+    noise = sqrt(residuals.mean() / max(width - kept, 1))
+    return Projection(fitted, centre, axes, Points(points), width, clear, noise)
+
+
+def _may_be_noisy(sample: Sample) -> bool:
+    """Whether it has many dimensions. A matrix must look like straight-line distances, too."""
+    if sample.points is not None:
+        return bool(sample.points.shape[1] >= _FEWEST_DIMENSIONS)
+    probe = sample.among(random_indices(sample.size, _POINTS_PROBED))
+    if sample.approximate or not 0 < probe.max() < inf:
+        return False
+    values = np.linalg.eigvalsh(centred(-((probe / probe.max()) ** 2)))
+    return bool(values[-_FEWEST_DIMENSIONS] > _least_eigenvalue(values))
+
+
+def _least_eigenvalue(rising: Floats) -> float:
+    """Negative eigenvalues come from rounding or from curved distances. So do positive ones of their size."""
+    return max(-2 * float(rising[0]), 1e-12 * float(rising[-1]))
+
+
+def _principal_scores(gram: Floats) -> Floats:
+    values, vectors = np.linalg.eigh(gram)
+    real = np.flatnonzero(values > _least_eigenvalue(values))[::-1]
+    return np.asarray(vectors[:, real] * np.sqrt(values[real]))
+
+
+def _scores_of_points(points: Floats) -> Floats:
+    if len(points) <= points.shape[1]:
+        return _principal_scores(points @ points.T)
+    axes = _principal_scores(points.T @ points)
+    return np.asarray(points @ (axes / np.linalg.norm(axes, axis=0)))
+
+
+def _noise_edge(singular: Floats, size: int) -> float:
+    """Where the singular values of the noise end. Those above are left out, and the rest are asked again."""
+    bulk, aspect = singular, len(singular) / size
+    # The quartile of a few values is unsure, but for a narrow table the law itself gives the least edge.
+    least = 1 + sqrt(aspect) if aspect < 0.5 else 1
+    while True:
+        median, quartile = np.quantile(bulk, [0.5, 0.75])
+        edge = float(max(median + _FENCE * (quartile - median), least * median))
+        if bulk[0] <= edge or np.count_nonzero(bulk <= edge) < len(singular) / 2:
+            return edge
+        bulk = bulk[bulk <= edge]
+
+
+def _is_noise(scores: Floats, kept: int) -> bool:
+    """Whether the dropped components differ between neighbours much as between any two points."""
+    squares, probes = (scores**2).sum(axis=1), random_indices(len(scores), _POINTS_PROBED)
+    apart = squares[probes, None] + squares - 2 * scores[probes] @ scores.T
+    apart[apart < 1e-9 * squares.mean()] = inf  # a point itself, and its repeats
+    rank = len(scores) // 100
+    own, nearest = scores[probes, kept:], scores[np.argpartition(apart, rank, axis=1)[:, rank], kept:]
+    return bool(((own - nearest) ** 2).sum() > _UNSHARED * (own**2 + nearest**2).sum())
+
+
+def _projected(sample: Sample, fitted: Integers, centre: Floats, axes: Floats) -> Floats:
+    """A block at a time, so that no second copy of the data is made."""
+    points = np.zeros((sample.size, axes.shape[1]))
+    if sample.points is not None:
+        rows = max(_NUMBERS_PER_BLOCK // len(centre), 1)
+        for start in range(0, sample.size, rows):
+            points[start : start + rows] = (sample.points[start : start + rows] - centre) @ axes
+        return points
+    rows = max(_NUMBERS_PER_BLOCK // sample.size, 1)
+    for start in range(0, len(fitted), rows):
+        block = slice(start, start + rows)
+        squares = np.array([sample.row(index) for index in fitted[block].tolist()]) ** 2
+        points += (squares.T - centre[block]) @ axes[block]
+    return points

@@ -1,0 +1,83 @@
+"""Every view of one sample, each with its barcode."""
+
+from dataclasses import dataclass, replace
+from math import inf, isqrt
+
+from tda_embed.estimation.projection import Projection, projection
+from tda_embed.estimation.views.barcode import Bars, View
+from tda_embed.estimation.views.chain import MOST_POINTS, chain_views
+from tda_embed.estimation.views.density import Density
+from tda_embed.estimation.views.spacing import SpacingView, spacing_view
+from tda_embed.estimation.views.subsample import Subsample
+from tda_embed.estimation.views.walk import walk_views
+from tda_embed.input import Sample
+from tda_embed.runtime.budget import Budget
+
+LANDMARKS = 1000
+_SUBSAMPLE = 2000
+_BYTES_PER_PAIR = 40  # of a subsample: its distances, walks, overlaps and their order
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The spacing view comes first, and is always there.
+
+    Attributes:
+        space: What the views look at: the sample, or its projection.
+        error: The stated noise and the rounding.
+        clutter_width: How far a background of clutter extends from the dense parts, or 0.
+    """
+
+    space: Sample
+    projection: Projection | None
+    error: float
+    clutter_width: float
+    spacing: SpacingView
+    others: tuple[View, ...]
+    bars: tuple[Bars, ...]
+    field: int
+
+    @classmethod
+    def of(
+        cls, sample: Sample, landmarks: int, error: float, max_degree: int, field: int, budget: Budget
+    ) -> tuple["Survey", Subsample]:
+        """With the subsample that the other views used, which is too large for a result to keep."""
+        projected = projection(sample, budget)
+        space = projected.points if projected else sample
+        budget = budget.less(space.nbytes if projected else 0)
+        spacing, bars = spacing_view(space, landmarks, error, max_degree, field, budget)
+        points = Subsample.of(space, min(_SUBSAMPLE, isqrt(int(budget.limit) // (2 * _BYTES_PER_PAIR))))
+        budget = budget.less(_BYTES_PER_PAIR * len(points) ** 2)
+        others: list[tuple[View, Bars]] = []
+        clutter_width = 0.0
+        if points.distances.max() < inf:  # ranks need every distance
+            density = Density.of(points)
+            clutter_width = density.clutter_width
+            others += walk_views(points, density.is_dense, max_degree, field, budget)
+            # Even spacing shows best in the input's own distances.
+            own = Subsample.of(sample, MOST_POINTS) if projected and sample.size <= MOST_POINTS else points
+            others += chain_views(own, max_degree, field, budget)
+        views, all_bars = tuple(view for view, _ in others), (bars, *(bars for _, bars in others))
+        return cls(space, projected, error, clutter_width, spacing, views, all_bars, field), points
+
+    @property
+    def views(self) -> tuple[View, ...]:
+        return self.spacing, *self.others
+
+    @property
+    def max_degree(self) -> int:
+        return self.bars[0].max_degree
+
+    @property
+    def nbytes(self) -> int:
+        """Apart from the sample."""
+        projected = self.projection.nbytes if self.projection else 0
+        return projected + sum(view.nbytes for view in self.views)
+
+    def with_landmarks(self, landmarks: int, budget: Budget) -> "Survey":
+        spacing, bars = spacing_view(self.space, landmarks, self.error, self.max_degree, self.field, budget)
+        return replace(self, spacing=spacing, bars=(bars, *self.bars[1:]))
+
+    def over(self, field: int) -> "Survey":
+        bars = tuple(Bars.of(view.graph, self.max_degree, field) for view in self.views)
+        return replace(self, bars=bars, field=field)
