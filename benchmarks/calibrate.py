@@ -77,7 +77,7 @@ def simulated(shape: int, size: int, seed: int) -> list[Record]:
             own = np.where(bars.degrees == degree, scores, -np.inf)
             if feature is None:
                 records.append((f"{view.name} score {degree}", view.size, own.max()))
-            elif own.max() > -np.inf and view.name != "dense":
+            elif own.max() > -np.inf:
                 records.append((f"{view.name} delay {degree}", view.size, view.delays(bars)[own.argmax()]))
     return records
 
@@ -95,8 +95,10 @@ def tails(cells: list[tuple[int, Floats]]) -> list[list[float]]:
             found.append((size, start, np.sort(values)[-int(TAIL * len(values)) :] - start))
     rows = []
     for place, (size, start, own) in enumerate(found):
-        pooled = np.concatenate([excess for *_, excess in found[max(place - 1, 0) : place + 2]])
-        rows.append([size, round(start, 3), round((own.mean() + pooled.mean()) / 2, 4)])
+        pooled = np.sort(np.concatenate([excess for *_, excess in found[max(place - 1, 0) : place + 2]]))
+        # One shape may have a longer tail than the rest. The exponential must cover the top hundredth too.
+        farthest = pooled[-max(len(pooled) // 10, 1) :].mean() / (1 + np.log(10))
+        rows.append([size, round(start, 3), round(max((own.mean() + pooled.mean()) / 2, farthest), 4)])
     return rows
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 import tda_embed as te
 from benchmarks.harness import Timing, measure, table
+from benchmarks.outcomes import correlation
 from benchmarks.suites.certificates import SHAPES
 from tda_embed import datasets
 from tda_embed.arrays import Floats
@@ -41,10 +42,6 @@ def _dreimac(distances: Floats, landmarks: int, classes: int) -> Floats:
     return np.transpose(found.get_coordinates(cocycle_idxs=list(range(classes)), standard_range=False))
 
 
-def _correlation(angles: Floats, truth: Floats) -> float:
-    return min(max(abs(np.exp(1j * (a - s * t)).mean()) for a in angles.T for s in (1, -1)) for t in truth.T)
-
-
 def run(large: bool, seed: int) -> None:
     warnings.filterwarnings("ignore", message=".*torsion")
     row = table("Time as a multiple of certify", "certify s", *FEATURES)
@@ -66,6 +63,6 @@ def run(large: bool, seed: int) -> None:
         made = measure(partial(te.certify, shape.distances, reach=1, covering_radius=shape.covering_radius))
         count, ours = len(made.result.landmarks), _afresh(FEATURES["Angles"], made.result)
         theirs = measure(partial(_dreimac, shape.distances, count, 2), patience=30)
-        scores = (_correlation(each.result, shape.parameters) for each in (ours, theirs))
+        scores = (correlation(each.result, shape.parameters) for each in (ours, theirs))
         times = (ours.seconds, ours.seconds + made.seconds, theirs.seconds)
         row(f"torus, {size}", count, *times, theirs.seconds / ours.seconds, *scores)

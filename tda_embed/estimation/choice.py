@@ -28,9 +28,13 @@ def chosen(readings: Sequence[Reading], has_clutter: bool) -> tuple[Reading, str
     spacing = spacing.without_necks(walks[0]) if walks else spacing
     counted = [spacing, *(_with_true_pieces(walk, spacing) for walk in walks)]
     if has_clutter and len(counted) == 3 and not _agree(*counted[:2]):
-        # Clutter beside something dense makes holes that the null does not foresee.
-        dense = reduce(Reading.confirmed_by, counted[:2], counted[2])
-        return dense, next(_doubts(dense, [dense], walks[1:]), None)
+        # Clutter beside something dense makes holes that the null does not foresee. So one view decides: the
+        # dense one, unless thinning has cost it the top degree of the shape.
+        walk, dense = counted[1:]
+        cut = _top_degree(walk) > _top_degree(dense) and _is_cut_by_thinning(dense, [walk])
+        cut &= bool(np.greater_equal(walk.betti[1:], dense.betti[1:]).all())
+        best = reduce(Reading.confirmed_by, counted, walk if cut else dense)
+        return best, next(_doubts(best, [best] if any(best.betti[1:]) else [walk, best], walks), None)
     whole = [each for each in counted if not _is_cut_by_thinning(each, counted)]
     pooled = [reduce(Reading.confirmed_by, whole, each) for each in whole]
     best = max(pooled, key=lambda each: (sum(each.betti), each.betti[0], not each.is_crowded))
@@ -59,6 +63,10 @@ def _is_one_chain(reading: Reading) -> bool:
     if reading.view.name != "chain" or reading.betti[1] != 1 or reading.doubtful.any() or reading.is_crowded:
         return False
     return bool(reading.view.scores(reading.bars).max() >= _LEAST_SHARE_ON_CHAIN * reading.view.size)
+
+
+def _top_degree(reading: Reading) -> int:
+    return int(np.flatnonzero(reading.betti)[-1])
 
 
 def _agree(spacing: Reading, walk: Reading) -> bool:
@@ -98,10 +106,13 @@ def _doubts(best: Reading, readings: Sequence[Reading], walks: Sequence[Reading]
 
 def _open_rivals(reading: Reading, best: Reading, walks: Sequence[Reading]) -> Booleans:
     """A walk is the better judge of a neck, given enough points. But a stray can lead it across a hole."""
+    none_yet = np.equal(best.betti, 0)[reading.bars.degrees]
     rivals = reading.rivals & _beyond(reading, reading.accepted | reading.rivals, best)
     if reading.view.name == "spacing":
-        return rivals & all(walk.view.size < _FEWEST_POINTS_TO_JUDGE_A_NECK for walk in walks)
-    return np.asarray(rivals & np.equal(best.betti, 0)[reading.bars.degrees])
+        rivals &= all(walk.view.size < _FEWEST_POINTS_TO_JUDGE_A_NECK for walk in walks)
+    else:
+        rivals = reading.coarser & none_yet & (rivals | (sum(best.betti) == 1))
+    return np.asarray(rivals | (reading.nearly_closed & none_yet))
 
 
 def _beyond(reading: Reading, some: Booleans, best: Reading) -> Booleans:

@@ -79,7 +79,7 @@ class Estimation:
         if self.estimate.chosen_by != "user":
             return observation.result()
         taken = self.estimate.candidates[0]
-        ranks = observation.judgement.reading_of(taken).bars.ranks(*taken.radii)
+        ranks = observation.judgement.reading_of(taken.view).bars.ranks(*taken.radii)
         return observation.result(replace(taken, betti=ranks))
 
     def accepting(self, betti: tuple[int, ...]) -> "Estimation":
@@ -107,7 +107,7 @@ class Observation:
         if taken:
             candidates = (taken, *(other for other in candidates if other.betti != taken.betti))
         first, answered = candidates[0], bool(taken or not judgement.doubt)
-        reading = judgement.reading_of(first)
+        reading = judgement.reading_of(first.view)
         view, found = reading.view, None
         count, radii = min(len(view.landmarks), _LANDMARKS_SHOWN), first.radii
         if answered:

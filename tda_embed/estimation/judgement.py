@@ -19,6 +19,7 @@ from tda_embed.runtime.forecast import most_landmarks, require_landmarks
 
 _MORE_LANDMARKS = 2200
 _RUNNERS_UP = 3
+_FEWEST_POINTS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,12 +122,12 @@ class Judgement:
         pairs = zip(self.unaided, self.readings, strict=True)
         return any((before.accepted & ~after.accepted).any() for before, after in pairs)
 
-    def reading_of(self, candidate: Candidate) -> Reading:
-        return next(each for each in (self.best, *self.readings) if each.view.name == candidate.view)
+    def reading_of(self, view: str) -> Reading:
+        return next(each for each in (self.best, *self.readings) if each.view.name == view)
 
     def features(self, candidate: Candidate) -> tuple[Feature, ...]:
         """Those of the candidate, and the strongest others of its view. In a doubt, those of all views."""
-        own, (start, stop) = self.reading_of(candidate), candidate.radii
+        own, (start, stop) = self.reading_of(candidate.view), candidate.radii
         found = []
         for reading in [own, *(each for each in self.readings if self.doubt and each.view is not own.view)]:
             counted = (reading.bars.births <= start) & (reading.bars.deaths > stop) & (reading is own)
@@ -150,6 +151,8 @@ class Judgement:
         best, cutoff = self.best, self.survey.space.cutoff
         if cutoff < inf and np.count_nonzero(best.bars.deaths == inf) > sum(best.betti):
             yield f"Distances beyond {cutoff:g} are unknown, and a bar alive there may be the shape's"
+        if self.blur.extent > 0 and best.view.size < _FEWEST_POINTS and best.view.name != "chain":
+            yield "There are too few distinct points to tell a shape from chance"
         yield self._choice[1]
         yield self.series.doubt(best, self.readings)
         if sum(best.betti) > 1 or self.blur.extent == 0:

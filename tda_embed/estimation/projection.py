@@ -24,6 +24,7 @@ _NUMBERS_PER_BLOCK = 10**6
 # Singular values of noise end 2.5 to 2.6 times as far above their median as their upper quartile lies,
 # whatever the shape of the table (Marchenko–Pastur). A little is added for chance.
 _FENCE = 3.0
+_LEAST_CLEARANCE = 1.05  # a kept component counts as at least this far above the edge
 # Neighbours share what belongs to the shape. Of noise they leave at least this much unshared.
 _UNSHARED = 0.2
 
@@ -90,21 +91,21 @@ def projection(sample: Sample, budget: Budget) -> Projection | None:
     width = len(singular) if sample.points is None else sample.points.shape[1]
     if _is_noise(scores, kept):
         # A component just above the edge is mostly noise, so it counts for little.
-        weights = np.sqrt(1 - (edge / np.maximum(singular[:kept], 1.05 * edge)) ** 2)
+        weights = np.sqrt(1 - (edge / np.maximum(singular[:kept], _LEAST_CLEARANCE * edge)) ** 2)
         weights /= weights[0]
     elif sample.points is not None and width > _MOST_DIMENSIONS_KEPT_WHOLE:
         kept = min(len(singular), _MOST_DIMENSIONS_KEPT_WHOLE)
         weights = np.ones(kept)
     else:
         return None
-    residuals = (scores[:, kept:] ** 2).sum(axis=1)
     duals = scores[:, :kept] * (weights / singular[:kept] ** 2)
     axes = duals / -2 if sample.points is None else features.T @ duals
     budget.require(16 * sample.size * kept, "The principal components", "Use fewer points")
-    points = _projected(sample, fitted, centre, axes)
-    # A fitted point's own noise has turned the axes towards it. Without that it is like any other point.
-    points[fitted] -= residuals[:, None] * duals
-    noise = sqrt(residuals.mean() / max(width - kept, 1))
+    points, dropped = _projected(sample, fitted, centre, axes), scores[:, kept:] ** 2
+    # A fitted point's own noise has turned the axes towards it. Undo that, and it is like any other point.
+    leading = np.maximum(singular[:kept], _LEAST_CLEARANCE * singular[kept:].max(initial=0))
+    points[fitted] /= 1 + dropped @ (1 / (leading**2 - singular[kept:, None] ** 2))
+    noise = sqrt(dropped.sum(axis=1).mean() / max(width - kept, 1))
     return Projection(fitted, centre, axes, Points(points), width, clear, noise)
 
 
@@ -140,11 +141,11 @@ def _scores_of_points(points: Floats) -> Floats:
 def _noise_edge(singular: Floats, size: int) -> float:
     """Where the singular values of the noise end. Those above are left out, and the rest are asked again."""
     bulk, aspect = singular, len(singular) / size
-    # The quartile of a few values is unsure, but for a narrow table the law itself gives the least edge.
-    least = 1 + sqrt(aspect) if aspect < 0.5 else 1
     while True:
         median, quartile = np.quantile(bulk, [0.5, 0.75])
-        edge = float(max(median + _FENCE * (quartile - median), least * median))
+        edge = float(median + _FENCE * (quartile - median))
+        if aspect < 0.5:  # few values give no sure quartile, but then the law's own edge is known
+            edge = float(_LEAST_CLEARANCE * median * (1 + sqrt(aspect)) / sqrt(1 - aspect / 3))
         if bulk[0] <= edge or np.count_nonzero(bulk <= edge) < len(singular) / 2:
             return edge
         bulk = bulk[bulk <= edge]

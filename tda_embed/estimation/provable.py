@@ -22,7 +22,7 @@ def certifying_hypotheses(
     judgement: Judgement, sample: Sample, uncertainty: Uncertainty, route: Route
 ) -> tuple[float, float] | None:
     """A reach and a covering radius, guessed from the range of radii of the finest view."""
-    spacing = judgement.readings[0]
+    spacing = judgement.reading_of("spacing")
     betti, (start, stop) = spacing.candidate.betti, spacing.candidate.radii
     if betti != judgement.best.betti or not _looks_clean(judgement, sample, start):
         return None
@@ -48,4 +48,5 @@ def _looks_clean(judgement: Judgement, sample: Sample, holes: float) -> bool:
         return False
     if survey.projection and survey.projection.noise > survey.error:
         return False
-    return judgement.blur.noise <= holes / 2 + survey.error
+    stated = judgement.reach is not None or judgement.covering_radius is not None
+    return stated or judgement.blur.noise <= holes / 2 + survey.error

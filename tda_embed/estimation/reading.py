@@ -18,7 +18,9 @@ from tda_embed.estimation.views.spacing import STEP
 # A feature is accepted below the first p-value, and leaves a doubt below the second.
 SIGNIFICANT, SUGGESTIVE = 0.01, 0.05
 LATE = 0.002  # a bar bridges a gap if random sampling is less likely than this to delay it so
-_SURE = 1e-4  # a view does not overlook a feature that would get so small a p-value
+_SURE = 1e-3  # a view does not overlook a feature that would get so small a p-value
+_CLEARANCE = 1.4  # a void needs about this range of radii, after the last hole closes, to be seen
+_NARROW = 4  # a gap is narrow if the hole behind it is this many times as wide
 RIPS_RANGE = 0.8  # Rips keeps the classes of a shape of reach α up to radius 0.81·α
 
 
@@ -67,20 +69,23 @@ class Reading:
         return replace(self, accepted=accepted, doubtful=self.doubtful & (self.bars.degrees > 0))
 
     def without_necks(self, walk: "Reading") -> "Reading":
-        """Noise can close a neck, so that one loop looks like two. A walk is not fooled by that.
+        """Noise or thin sampling can close a neck, and so make a loop. A walk is seldom fooled by that.
 
         A loop is taken to bridge a gap if it is rather late here, and the walk, which sees loops of its
         size, has too few.
         """
-        if not any(walk.betti[1:2]):
+        if self.bars.max_degree == 0:
             return self
         loops = self.ranked((self.accepted | self.doubtful) & (self.bars.degrees == 1))[walk.betti[1] :]
         necks = np.zeros_like(self.late)
-        necks[loops] = (self.timeliness[loops] < TAIL) & (
-            self.bars.deaths[loops] > least_death(walk.view, 1, _SURE)
-        )
+        necks[loops] = self.timeliness[loops] < TAIL
+        necks &= self.bars.deaths > least_death(walk.view, 1, _SURE)
         return replace(
-            self, accepted=self.accepted & ~necks, doubtful=self.doubtful & ~necks, late=self.late | necks
+            self,
+            accepted=self.accepted & ~necks,
+            doubtful=self.doubtful & ~necks,
+            late=self.late | necks,
+            coarser=self.coarser | (self.accepted & necks),
         )
 
     def confirmed_by(self, other: "Reading") -> "Reading":
@@ -111,7 +116,11 @@ class Reading:
 
     def given_reach(self, reach: float) -> "Reading":
         """The shape's classes last until nearly the reach, and it has no gap that is narrower."""
-        lasting = self.bars.deaths >= 0.9 * RIPS_RANGE * reach
+        # A walk's barcode stops at a rank, which says nothing of how much longer a hole would last.
+        known = (self.bars.degrees == 0) | self.view.is_metric
+        lasting = (
+            np.minimum(self.bars.deaths, np.where(known, inf, self.view.end)) >= 0.9 * RIPS_RANGE * reach
+        )
         in_doubt = (self.doubtful | self.coarser) & lasting
         accepted = (self.accepted & lasting) | (in_doubt & (self.bars.births <= 0.6 * reach))
         still_open = in_doubt & ~accepted & (self.bars.births <= RIPS_RANGE * reach)
@@ -151,16 +160,26 @@ class Reading:
         return np.asarray(self.coarser & (deaths * self.candidate.radii[0] > births**2))
 
     @property
-    def is_crowded(self) -> bool:
-        """Whether other bars last as long as the accepted ones.
-
-        The last hole of a sparse surface closes so late that the void behind it is brief.
-        """
-        bars, stop = self.bars, self.candidate.radii[1]
-        brief = (
-            (bars.degrees > 1) & ~self.accepted & ~self.late & (bars.births < stop) & (bars.deaths >= stop)
+    def nearly_closed(self) -> Booleans:
+        """Coarser features whose gap is narrow, as in a ring with one stretch that was never visited."""
+        return np.asarray(
+            self.coarser & (np.minimum(self.bars.deaths, self.view.end) > _NARROW * self.bars.births)
         )
-        return self.candidate.betti != self.betti or bool(brief.any() and any(self.betti[1:]))
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether other bars last about as long as the accepted ones.
+
+        The last hole of a sparse surface closes so late that the void behind it is brief, or never forms.
+        """
+        bars, (start, stop) = self.bars, self.candidate.radii
+        if self.candidate.betti != self.betti:
+            return True
+        others = ~self.accepted & ~self.late
+        brief = others & (bars.degrees > 1) & (bars.births < stop) & (bars.deaths >= stop)
+        open_holes = others & (bars.degrees == 1) & (bars.births <= start) & (_CLEARANCE * bars.deaths > stop)
+        may_hide_a_void = bars.max_degree > 1 and not any(self.betti[2:]) and open_holes.any()
+        return any(self.betti[1:]) and bool(brief.any() or may_hide_a_void)
 
     @property
     def every_piece_has_a_hole(self) -> bool:
@@ -189,9 +208,7 @@ def _left_by_a_loop(bars: Bars, real: Booleans) -> Booleans:
 
 
 def null_for(view: View, statistic: Literal["score", "delay"], degree: int) -> Null | None:
-    """A gap is a gap whether or not thin parts were set aside, so both walks share the null of a delay."""
-    name = "walk" if (view.name, statistic) == ("dense", "delay") else view.name
-    return Null.of(name, statistic, degree, view.size)
+    return Null.of(view.name, statistic, degree, view.size)
 
 
 def least_death(view: View, degree: int, chance: float) -> float:

@@ -17,6 +17,7 @@ from tda_embed.input import Sample
 _RADII_PER_DEVIATION = 3
 _POINTS_PROBED, _POINTS_FOR_TAILS = 200, 1000
 _FEWEST_POINTS_FOR_A_MIDDLE = 30
+_DIRECTIONS = 24
 
 
 @dataclass(frozen=True)
@@ -75,13 +76,14 @@ def sampling_radius(survey: Survey, tests: int) -> float:
 def _noise_bound(distances: Floats) -> float:
     """With Gaussian noise σ, any two quantiles of a coordinate are at least as far apart as the noise's own.
 
-    That is sharpest at the edges of the data, so the tails of its two widest axes are used.
+    That is sharpest at the edges of the data, so the tails are used, in the plane of its two widest axes.
     """
     size = len(distances)
     outer, inner = min(2, size // 20), max(isqrt(size), 1)
     if size < 2 * inner + 1 or not distances.any():
         return 0.0
-    values = np.sort(classical_scaling(distances, 2), axis=0)
+    plane, angles = classical_scaling(distances, 2), np.linspace(0, np.pi, _DIRECTIONS, endpoint=False)
+    values = np.sort(plane @ [np.cos(angles), np.sin(angles)] if plane.shape[1] == 2 else plane, axis=0)
     widths = (values[inner] - values[outer] + values[-1 - outer] - values[-1 - inner]) / 2
     return float(widths.min() / (ndtri((inner + 1) / (size + 1)) - ndtri((outer + 1) / (size + 1))))
 

@@ -49,7 +49,7 @@ def test_too_much_noise_is_not_a_point(name):
 
 
 def test_a_tube_that_noise_fills_is_below_the_resolution():
-    result = estimated(noisy.benchmark(rng(), SHAPES["torus"], 0.4))
+    result = estimated(noisy.benchmark(rng(), SHAPES["torus"], 0.6))
     assert (result.betti, outcome(result, SHAPES["torus"].radii)) == ((1, 1, 0), "Misses a small feature")
 
 

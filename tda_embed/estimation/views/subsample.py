@@ -74,7 +74,7 @@ def random_indices(size: int, most: int) -> Integers:
 def ranks_in_rows(values: Singles) -> Integers:
     """Entry (i, j) is the place of j when row i is sorted."""
     ranks = np.empty(values.shape, np.int16)
-    places = np.arange(len(values), dtype=np.int16)
+    places = np.arange(values.shape[1], dtype=np.int16)
 
     def rank(rows: slice) -> None:
         np.put_along_axis(ranks[rows], values[rows].argsort(axis=1), places[None], axis=1)

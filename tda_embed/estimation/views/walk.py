@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
+from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.spatial.distance import squareform
 
 from tda_embed.arrays import Booleans, Floats, Integers
 from tda_embed.components import components
@@ -22,6 +24,7 @@ FEWEST_POINTS = 100  # with fewer, one walk reaches them all
 NEIGHBOURS = 15  # a random curve of a thousand points seldom has a gap that this many cannot bridge
 _STEPS = 10
 _LANDMARKS = 300
+_LOOPS_FOLLOWED = 30
 _MOST_SIMPLICES = 4e5
 _LEVEL_STEP, _LAST_LEVEL = 0.25, 24  # in √rank
 _FEWEST_IN_A_GROUP = 40
@@ -36,11 +39,13 @@ class WalkView(View):
         levels: The values of √rank at which the barcode is known.
         lengths: The distance that stands for each.
         steps: For each pair of landmarks, the first level at which it is an edge.
+        detours: For the edges that close the longest loops, the level at which other points join their ends.
     """
 
     levels: Floats
     lengths: Floats
     steps: Integers
+    detours: dict[tuple[int, ...], float]
 
     def entries(self, count: int) -> Floats:
         entries: Floats = np.append(self.lengths, np.inf)[self.steps[:count, :count]]
@@ -52,7 +57,12 @@ class WalkView(View):
         return self._level(np.minimum(bars.deaths, self.end)) - births
 
     def delays(self, bars: Bars) -> Floats:
-        return self._level(bars.births) - self._spacing
+        """A loop's gap is judged with all the points, since the landmarks avoid thin places."""
+        births = self._level(bars.births)
+        delays = np.where(bars.degrees == 1, births, births - self._spacing)
+        for bar in np.flatnonzero(bars.degrees == 1):
+            delays[bar] = self.detours.get(tuple(bars.creators[bar].tolist()), delays[bar])
+        return delays
 
     def death_at(self, score: float, delay: float | None) -> float:
         return (
@@ -90,9 +100,8 @@ def walk_views(
         plans.append(("dense", *_without_weak_links(dense)))
     views = []
     for name, kept, edges in plans:
-        ranks = _mutual_ranks(edges, kept.distances)
         outliers = np.setdiff1d(points.indices, kept.indices)
-        views.append(_ranked_view(name, kept, outliers, ranks, max_degree, field, budget))
+        views.append(_walk_view(name, kept, edges, outliers, max_degree, field, budget))
     return views
 
 
@@ -114,10 +123,19 @@ def _without_weak_links(points: Subsample) -> tuple[Subsample, csr_array]:
     return points.only(large), edges.tocsr()[large][:, large]
 
 
-def _mutual_ranks(edges: csr_array, distances: Singles) -> Integers:
-    """By the Hellinger distance between lazy walks, and by plain distance where two walks never meet."""
-    size = len(distances)
-    step = ((diags_array(1 / edges.sum(axis=1)) @ edges + eye_array(size)) / 2).astype(np.float32)
+def _well_surrounded(step: csr_array, points: Subsample) -> Integers:
+    """All but the quarter of the points that lie most thinly, against the places that their walks reach.
+
+    As landmarks, those would span a hole that they have strayed into. A thin stretch of the shape stays.
+    """
+    own = around = np.log(points.distance_to(NEIGHBOURS))
+    for _ in range(_STEPS):
+        around = step @ around
+    return np.sort(np.argsort(own - around, kind="stable")[: len(points) * 3 // 4])
+
+
+def _mutual_ranks(step: csr_array, distances: Singles) -> Integers:
+    """By the Hellinger distance between walks, and by plain distance where two walks never meet."""
     walks = step.toarray()
     for _ in range(_STEPS - 1):
         walks = step @ walks
@@ -129,20 +147,36 @@ def _mutual_ranks(edges: csr_array, distances: Singles) -> Integers:
     return np.asarray(np.maximum(ranks, ranks.T))
 
 
-def _ranked_view(
+def _detours(bars: Bars, ranks: Integers, places: Integers) -> dict[tuple[int, ...], float]:
+    """The longest step on the best path between an edge's ends, through the points that lie between them."""
+    loops, levels = np.flatnonzero(bars.degrees == 1), {}
+    for bar in loops[np.argsort(bars.births[loops] - bars.deaths[loops])[:_LOOPS_FOLLOWED]]:
+        ends = places[bars.creators[bar]]
+        between = np.flatnonzero(ranks[ends].max(axis=0) <= ranks[ends[0], ends[1]])
+        joining = cophenet(linkage(squareform(ranks[between][:, between], checks=False), "single"))
+        first, second = np.searchsorted(between, ends)
+        levels[tuple(bars.creators[bar].tolist())] = sqrt(squareform(joining)[first, second])
+    return levels
+
+
+def _walk_view(
     name: str,
     points: Subsample,
+    edges: csr_array,
     outliers: Integers,
-    ranks: Integers,
     max_degree: int,
     field: int,
     budget: Budget,
 ) -> tuple[WalkView, Bars]:
+    step = ((diags_array(1 / edges.sum(axis=1)) @ edges + eye_array(len(points))) / 2).astype(np.float32)
+    eligible = _well_surrounded(step, points)
+    ranks = _mutual_ranks(step, points.distances)
     # Past 60% of the points even a circle is filled.
     levels = np.arange(0, min(sqrt(0.6 * len(points)), _LAST_LEVEL), _LEVEL_STEP)
     usual = points.usual_distances(np.ceil(levels**2).astype(int))
     lengths = usual * (1 + 1e-6 * levels)  # strictly rising, even on a grid
-    places, covers = farthest_first(ranks, _LANDMARKS)
+    places, covers = farthest_first(ranks[eligible][:, eligible], _LANDMARKS)
+    places = eligible[places]
     steps = np.searchsorted(levels**2, ranks[places][:, places]).astype(np.uint8)
     entries = np.append(lengths, np.inf)[steps]
     most = _MOST_SIMPLICES
@@ -165,5 +199,6 @@ def _ranked_view(
         levels=levels,
         lengths=lengths,
         steps=steps,
+        detours=_detours(bars, ranks, places),
     )
     return view, bars
