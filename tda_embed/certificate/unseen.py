@@ -37,6 +37,8 @@ def distances_to(rows: Floats, sample: Sample, projection: Projection | None) ->
     """From a point of the sample to each new one, after the projection if there is one."""
     points = sample.points
     if projection:
+        if not np.isfinite(rows).all():
+            raise InputError("A new point needs a finite distance to every point of the sample.")
         rows, points = projection.of_new(rows, points is None), projection.points.points
     if points is None:
         return lambda index: rows[:, index]

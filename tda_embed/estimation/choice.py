@@ -14,6 +14,7 @@ from tda_embed.estimation.reading import Reading
 from tda_embed.estimation.result import Candidate
 
 _MOST_CANDIDATES = 4
+_LINKS_OF_CLEARANCE, _NEARLY_ALL = 1.5, 0.9
 _FEWEST_POINTS_TO_JUDGE_A_NECK = 500
 _LEAST_SHARE_ON_CHAIN = 0.25  # links to the fifth neighbour take four points at a step, at the most
 
@@ -22,9 +23,10 @@ def chosen(readings: Sequence[Reading], has_clutter: bool) -> tuple[Reading, str
     """The first reading is the spacing view's. The second value says what speaks against the choice."""
     spacing, walks = readings[0], [each for each in readings if each.view.name in ("walk", "dense")]
     for reading in readings:
-        # Where far sides of a chain come close, the other views would take that for a crossing.
         if _is_one_chain(reading) and spacing.betti[0] == 1 and not any(spacing.betti[2:]):
-            return reading, None
+            if spacing.betti[1] < 2 or _never_touches_itself(reading, spacing):
+                return reading, None
+            return reading, "The points form one chain, which may or may not cross itself"
     spacing = spacing.without_necks(walks[0]) if walks else spacing
     counted = [spacing, *(_with_true_pieces(walk, spacing) for walk in walks)]
     if has_clutter and len(counted) == 3 and not _agree(*counted[:2]):
@@ -65,6 +67,14 @@ def _is_one_chain(reading: Reading) -> bool:
     return bool(reading.view.scores(reading.bars).max() >= _LEAST_SHARE_ON_CHAIN * reading.view.size)
 
 
+def _never_touches_itself(chain: Reading, spacing: Reading) -> bool:
+    """The spacing view takes it for a crossing where far sides of a chain come within a few links."""
+    loops = spacing.accepted & (spacing.bars.degrees == 1)
+    half_link = chain.bars.births[chain.accepted].max()
+    is_clear = np.sort(spacing.bars.births[loops])[1] > _LINKS_OF_CLEARANCE * half_link
+    return bool(is_clear and chain.view.scores(chain.bars).max() >= _NEARLY_ALL * chain.view.size)
+
+
 def _top_degree(reading: Reading) -> int:
     return int(np.flatnonzero(reading.betti)[-1])
 
@@ -88,9 +98,8 @@ def _doubts(best: Reading, readings: Sequence[Reading], walks: Sequence[Reading]
     for reading in readings:
         if (unmatched := _beyond(reading, reading.accepted, best)).any():
             yield f"One view of the data shows a {_name(reading, unmatched)} that the others do not"
-        if (
-            unmatched := reading.doubtful & _beyond(reading, reading.accepted | reading.doubtful, best)
-        ).any():
+        unmatched = reading.doubtful & _beyond(reading, reading.accepted | reading.doubtful, best)
+        if unmatched.any():
             yield f"A {_name(reading, unmatched)} may belong to the shape or to its sampling"
         if (rivals := _open_rivals(reading, best, walks)).any():
             yield f"A {_name(reading, rivals)} closes up only across a narrow gap, which may be real"

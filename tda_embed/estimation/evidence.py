@@ -164,6 +164,10 @@ class Observation:
         proof = "a proof needs both the reach and the covering radius"
         if sum(judgement.best.betti) == 1:
             return f"No hole or gap is more than sampling explains; {proof}."
+        if np.isinf(self.sample.row(0)).any() and self.sample.cutoff == inf:
+            return (
+                f"The input has no finite distance between some pieces, so they count as separate; {proof}."
+            )
         if judgement.best.p_values[judgement.best.accepted].max() > SIGNIFICANT:
             return f"The data suggests these features, and your hypothesis settles it; {proof}."
         return (

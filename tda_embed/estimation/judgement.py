@@ -104,13 +104,15 @@ class Judgement:
     def resolution(self) -> float:
         # The dense view is blind to whatever lies among the clutter.
         unseen = self.survey.clutter_width if self.best.view.name == "dense" else 0
+        if self.reach is not None and self.reach_rules_out_features:
+            unseen = max(unseen, self.reach)
         return min(max(hypot(self._sampling_radius, self.blur.radius), unseen), self.blur.extent)
 
     @property
     def advice(self) -> str:
         """Whichever of noise, landmarks and sample size limits the resolution."""
-        if self.series.is_open_path:
-            return "a recording that returns to the same places would settle it"
+        if self.doubt == self.series.doubt(self.best, self.readings):
+            return "a longer recording, which returns to each place many times, would help"
         if self.survey.projection and self.blur.radius > self._sampling_radius:
             return f"noise of about {self.blur.noise:.2g} is the limit, so averaging repeats would help"
         if self._landmarks_limit:
@@ -120,7 +122,11 @@ class Judgement:
     @property
     def reach_rules_out_features(self) -> bool:
         pairs = zip(self.unaided, self.readings, strict=True)
-        return any((before.accepted & ~after.accepted).any() for before, after in pairs)
+        # A gap in a walk may be only a dip in density.
+        return any(
+            (before.accepted & ~after.accepted & ((before.bars.degrees > 0) | before.view.is_metric)).any()
+            for before, after in pairs
+        )
 
     def reading_of(self, view: str) -> Reading:
         return next(each for each in (self.best, *self.readings) if each.view.name == view)

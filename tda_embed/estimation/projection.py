@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from math import inf, isqrt, sqrt
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from tda_embed.arrays import Floats, Integers
 from tda_embed.embedding.geometry.scaling import centred
@@ -27,6 +28,7 @@ _FENCE = 3.0
 _LEAST_CLEARANCE = 1.05  # a kept component counts as at least this far above the edge
 # Neighbours share what belongs to the shape. Of noise they leave at least this much unshared.
 _UNSHARED = 0.2
+_MOST_ALIKE = 1e-4  # the least relative variance of those eigenvalues that is believed
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,16 +37,20 @@ class Projection:
 
     Attributes:
         fitted: The input indices of the points from which it was learnt.
+        as_fitted: Where the map takes those, before the pull of their own noise is undone.
         points: The whole sample, projected.
+        components: How many principal components there were.
         dimension: How many directions the data had.
         clear: How many of them stand above the noise.
         noise: The standard deviation along a direction that was dropped.
     """
 
     fitted: Integers
+    as_fitted: Floats
     centre: Floats
     axes: Floats
     points: Points
+    components: int
     dimension: int
     clear: int
     noise: float
@@ -52,7 +58,11 @@ class Projection:
     def of_new(self, rows: Floats, from_distances: bool) -> Floats:
         """Rows of coordinates, or of distances to all points of the sample."""
         features = rows[:, self.fitted] ** 2 if from_distances else rows
-        return np.asarray((features - self.centre) @ self.axes)
+        points: Floats = (features - self.centre) @ self.axes
+        gaps, nearest = KDTree(self.as_fitted).query(points)
+        again = gaps <= 1e-9 * np.abs(self.as_fitted).max()  # a point of the sample keeps its place
+        points[again] = self.points.points[self.fitted[nearest[again]]]
+        return points
 
     @property
     def nbytes(self) -> int:
@@ -61,7 +71,7 @@ class Projection:
     @property
     def description(self) -> str:
         kept = self.axes.shape[1]
-        return f"Kept the {kept} leading principal components of {self.dimension:,}, and dropped the rest"
+        return f"Kept the {kept} leading principal components of {self.components:,}, and dropped the rest"
 
 
 def projection(sample: Sample, budget: Budget) -> Projection | None:
@@ -104,9 +114,14 @@ def projection(sample: Sample, budget: Budget) -> Projection | None:
     points, dropped = _projected(sample, fitted, centre, axes), scores[:, kept:] ** 2
     # A fitted point's own noise has turned the axes towards it. Undo that, and it is like any other point.
     leading = np.maximum(singular[:kept], _LEAST_CLEARANCE * singular[kept:].max(initial=0))
+    as_fitted = points[fitted]
     points[fitted] /= 1 + dropped @ (1 / (leading**2 - singular[kept:, None] ** 2))
+    if sample.points is None and width >= len(fitted) - 1 > kept + 1:
+        # The matrix hides its dimension, but the more there are, the more alike the eigenvalues of noise.
+        bulk = singular[kept:] ** 2
+        width = max(width, round(len(fitted) / max(float(np.var(bulk / bulk.mean())), _MOST_ALIKE)))
     noise = sqrt(dropped.sum(axis=1).mean() / max(width - kept, 1))
-    return Projection(fitted, centre, axes, Points(points), width, clear, noise)
+    return Projection(fitted, as_fitted, centre, axes, Points(points), len(singular), width, clear, noise)
 
 
 def _may_be_noisy(sample: Sample) -> bool:

@@ -12,8 +12,7 @@ from tda_embed.components import components
 from tda_embed.engines.graphs import as_sparse
 from tda_embed.estimation.null import TAIL, Null
 from tda_embed.estimation.result import Candidate, Feature
-from tda_embed.estimation.views.barcode import Bars, View
-from tda_embed.estimation.views.spacing import STEP
+from tda_embed.estimation.views.barcode import STEP, Bars, View
 
 # A feature is accepted below the first p-value, and leaves a doubt below the second.
 SIGNIFICANT, SUGGESTIVE = 0.01, 0.05
@@ -56,9 +55,8 @@ class Reading:
         late = timeliness < LATE
         late |= _left_by_a_loop(bars, significant & ~late)
         accepted = significant & ~late
-        in_range = (
-            bars.births < RIPS_RANGE * bars.deaths[accepted].min()
-        )  # Rips makes up bars as real ones die
+        # Rips makes up bars as real ones die.
+        in_range = bars.births < RIPS_RANGE * bars.deaths[accepted].min()
         doubtful = (p_values <= SUGGESTIVE) & ~significant & ~late & in_range
         return cls(view, bars, p_values, accepted, doubtful, timeliness, late, significant & late & in_range)
 
@@ -104,11 +102,10 @@ class Reading:
 
     def given_cover(self, covering_radius: float) -> "Reading":
         """The shape's classes are born by the radius at which the landmarks cover it."""
-        cover = STEP * (covering_radius + self.view.covers[-1])
+        cover = self.view.step * (covering_radius + self.view.covers[-1])
         covered = self.bars.births <= cover
-        accepted = self.accepted | (
-            (self.doubtful | self.coarser) & covered & (self.bars.deaths > 1.3 * cover)
-        )
+        in_doubt = (self.doubtful | self.coarser) & covered
+        accepted = self.accepted | (in_doubt & (self.bars.deaths > 1.3 * cover))
         still_open = covered & ~accepted
         return replace(
             self, accepted=accepted, doubtful=self.doubtful & still_open, coarser=self.coarser & still_open
@@ -118,9 +115,8 @@ class Reading:
         """The shape's classes last until nearly the reach, and it has no gap that is narrower."""
         # A walk's barcode stops at a rank, which says nothing of how much longer a hole would last.
         known = (self.bars.degrees == 0) | self.view.is_metric
-        lasting = (
-            np.minimum(self.bars.deaths, np.where(known, inf, self.view.end)) >= 0.9 * RIPS_RANGE * reach
-        )
+        deaths = np.where(known, self.bars.deaths, np.minimum(self.bars.deaths, self.view.end))
+        lasting = deaths >= 0.9 * RIPS_RANGE * reach
         in_doubt = (self.doubtful | self.coarser) & lasting
         accepted = (self.accepted & lasting) | (in_doubt & (self.bars.births <= 0.6 * reach))
         still_open = in_doubt & ~accepted & (self.bars.births <= RIPS_RANGE * reach)
@@ -144,13 +140,11 @@ class Reading:
         births, deaths = self.bars.births, self.bars.deaths
         born = float(births[kept].max())
         ends = np.append(deaths[kept], births[self.coarser & ~kept & (births > born)])
-        stop = max(born, min(float(ends.min()) / STEP, self.view.end))
+        stop = max(born, min(float(ends.min()) / self.view.step, self.view.end))
         closed = ~kept & ~self.late & (deaths <= stop)
         start = max(born, float(deaths[closed].max(initial=0)))
-        if self.bars.ranks(start, stop) != self.counts(
-            kept
-        ):  # a later bar lasts that long, so start before it
-            start = born
+        if self.bars.ranks(start, stop) != self.counts(kept):
+            start = born  # before a later bar that lasts as long
         return Candidate(self.bars.ranks(start, stop), (start, stop), self.view.name)
 
     @cached_property

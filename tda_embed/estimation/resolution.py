@@ -18,6 +18,7 @@ _RADII_PER_DEVIATION = 3
 _POINTS_PROBED, _POINTS_FOR_TAILS = 200, 1000
 _FEWEST_POINTS_FOR_A_MIDDLE = 30
 _DIRECTIONS = 24
+_FARTHEST_PROBED = 10
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,11 @@ class Blur:
 
     @classmethod
     def of(cls, sample: Sample, survey: Survey, points: Subsample) -> "Blur":
-        probe = sample.among(random_indices(sample.size, _POINTS_PROBED))
+        # Random points find the centre, and farthest points the rare parts.
+        farthest = survey.spacing.landmarks[:_FARTHEST_PROBED]
+        if len(farthest) == 1:  # all others may have been set aside
+            farthest = np.append(farthest, survey.spacing.outliers[:_FARTHEST_PROBED])
+        probe = sample.among(np.union1d(random_indices(sample.size, _POINTS_PROBED), farthest))
         extent = float(np.where(probe < inf, probe, 0).max())
         if points.distances.max() == inf:  # nothing is known of the whole
             return cls(0.0, extent, max(extent, sample.cutoff if sample.cutoff < inf else 0), False, False)

@@ -7,11 +7,12 @@ import numpy as np
 
 from tda_embed.estimation.reading import Reading
 from tda_embed.estimation.views.subsample import Subsample
-from tda_embed.estimation.views.walk import FEWEST_POINTS, NEIGHBOURS
+from tda_embed.estimation.views.walk import NEIGHBOURS
 
-# Shares of the points that have the next row among their neighbours, beyond what chance gives.
+# Shares of the points that have the next row among their neighbours. The first is beyond what chance gives.
 _DEPENDENT, _ON_A_PATH = 0.25, 0.9
-_NEIGHBOURS_OF_AN_END = 10
+_POINTS_PER_NEIGHBOUR = 6  # at least, or most rows would be neighbours by chance
+_FEWEST_POINTS, _SHORT = 20, 300
 
 
 @dataclass(frozen=True)
@@ -20,34 +21,42 @@ class Series:
 
     Attributes:
         is_dependent: Rows lie near the next row far more often than by chance.
-        is_open_path: Most places are visited once, and the path does not end where it has been.
+        is_one_pass: They form a path that visits most places once.
+        has_loose_end: The first or the last row is near no distant row.
+        is_short: There are too few rows to tell the holes of a path by their number.
     """
 
-    is_dependent: bool
-    is_open_path: bool
+    is_dependent: bool = False
+    is_one_pass: bool = False
+    has_loose_end: bool = False
+    is_short: bool = False
 
     @classmethod
     def of(cls, points: Subsample) -> "Series":
-        size = len(points)
-        if size < FEWEST_POINTS:
-            return cls(False, False)
-        lags = points.nearest[:, 1 : NEIGHBOURS + 1] - np.arange(size)[:, None]
-        followed, same_visit = (lags == 1).any(axis=1).mean(), np.abs(lags) <= NEIGHBOURS
-        loose_end = same_visit[[0, -1], :_NEIGHBOURS_OF_AN_END].all(axis=1).any()
-        is_open_path = followed > _ON_A_PATH and same_visit.mean() > 0.5 and loose_end
-        return cls(bool(followed > _DEPENDENT + NEIGHBOURS / size), bool(is_open_path))
+        if (size := len(points)) < _FEWEST_POINTS:
+            return cls()
+        count = min(NEIGHBOURS, size // _POINTS_PER_NEIGHBOUR)
+        lags = points.nearest[:, 1 : count + 1] - np.arange(size)[:, None]
+        followed, same_visit = (lags == 1).any(axis=1).mean(), np.abs(lags) <= count
+        return cls(
+            is_dependent=bool(followed > _DEPENDENT + count / size),
+            is_one_pass=bool(followed > _ON_A_PATH and same_visit.mean() > 0.5),
+            has_loose_end=bool(same_visit[[0, -1], : 2 * count // 3].all(axis=1).any()),
+            is_short=size < _SHORT,
+        )
 
     def doubt(self, best: Reading, readings: Sequence[Reading]) -> str | None:
-        """A random path leaves holes of all sizes. A shape's holes stand apart from the rest."""
-        if not self.is_dependent or not any(best.betti[1:]) or best.view.name == "chain":
+        """A random path leaves loops of all sizes. A shape's holes stand apart from the rest."""
+        if not self.is_dependent or not any(best.betti[1:]):
             return None
-        if self.is_open_path:
+        if self.is_one_pass and self.has_loose_end:
             return "The rows follow a path that passes most places once, so a loop may be a chance crossing"
-        for reading in readings:
-            if reading.view.name == "walk" and _has_stray_holes(reading, best):
-                return (
-                    "Rows lie near the next row, as in a time series, and the holes may be those of its path"
-                )
+        if self.is_one_pass and best.view.name == "chain":
+            return None
+        walks = [reading for reading in readings if reading.view.name == "walk"]
+        is_tangle = self.is_short and not self.is_one_pass and not any(best.betti[2:])
+        if is_tangle or any(_has_stray_holes(walk, best) for walk in walks):
+            return "Rows lie near the next row, as in a time series, and the holes may be those of its path"
         return None
 
 

@@ -7,6 +7,7 @@ from tda_embed.estimation.projection import Projection, projection
 from tda_embed.estimation.views.barcode import Bars, View
 from tda_embed.estimation.views.chain import MOST_POINTS, chain_views
 from tda_embed.estimation.views.density import Density
+from tda_embed.estimation.views.repeats import repeat_radius
 from tda_embed.estimation.views.spacing import SpacingView, spacing_view
 from tda_embed.estimation.views.subsample import Subsample
 from tda_embed.estimation.views.walk import walk_views
@@ -45,8 +46,11 @@ class Survey:
         projected = projection(sample, budget)
         space = projected.points if projected else sample
         budget = budget.less(space.nbytes if projected else 0)
-        spacing, bars = spacing_view(space, landmarks, error, max_degree, field, budget)
-        points = Subsample.of(space, min(_SUBSAMPLE, isqrt(int(budget.limit) // (2 * _BYTES_PER_PAIR))))
+        repeats = repeat_radius(space)
+        spacing, bars = spacing_view(space, landmarks, repeats, error, max_degree, field, budget)
+        points = Subsample.of(
+            space, min(_SUBSAMPLE, isqrt(int(budget.limit) // (2 * _BYTES_PER_PAIR))), repeats
+        )
         budget = budget.less(_BYTES_PER_PAIR * len(points) ** 2)
         others: list[tuple[View, Bars]] = []
         clutter_width = 0.0
@@ -55,7 +59,9 @@ class Survey:
             clutter_width = density.clutter_width
             others += walk_views(points, density.is_dense, max_degree, field, budget)
             # Even spacing shows best in the input's own distances.
-            own = Subsample.of(sample, MOST_POINTS) if projected and sample.size <= MOST_POINTS else points
+            own = points
+            if projected and sample.size <= MOST_POINTS:
+                own = Subsample.of(sample, MOST_POINTS, repeat_radius(sample))
             others += chain_views(own, max_degree, field, budget)
         views, all_bars = tuple(view for view, _ in others), (bars, *(bars for _, bars in others))
         return cls(space, projected, error, clutter_width, spacing, views, all_bars, field), points
@@ -75,7 +81,9 @@ class Survey:
         return projected + sum(view.nbytes for view in self.views)
 
     def with_landmarks(self, landmarks: int, budget: Budget) -> "Survey":
-        spacing, bars = spacing_view(self.space, landmarks, self.error, self.max_degree, self.field, budget)
+        spacing, bars = spacing_view(
+            self.space, landmarks, repeat_radius(self.space), self.error, self.max_degree, self.field, budget
+        )
         return replace(self, spacing=spacing, bars=(bars, *self.bars[1:]))
 
     def over(self, field: int) -> "Survey":

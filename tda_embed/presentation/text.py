@@ -66,7 +66,7 @@ def _estimate(certificate: Result, estimate: Estimate) -> cards.Rows:
     if estimate.steps:
         rows.append(("Method", ". ".join(estimate.steps)))
     if certificate.betti is None:
-        rows.append(("Candidates", "; ".join(map(str, estimate.candidates))))
+        rows.append(("Candidates", f"{'; '.join(map(str, estimate.candidates))}. accept() takes one"))
     elif estimate.reach is not None and estimate.covering_radius is not None:
         hypotheses = (
             f"reach ≥ {exactly(estimate.reach)} and covering radius ≤ {exactly(estimate.covering_radius)}"

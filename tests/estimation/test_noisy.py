@@ -149,3 +149,50 @@ def test_the_holes_of_a_random_path_are_not_reported():
     results = [estimated(noisy.drifting(rng(seed), 500, 4, 0.99)) for seed in range(5)]
     assert {result.betti for result in results} <= {None, (1, 0, 0)}
     assert any(sum(result.estimate.candidates[0].betti) > 1 for result in results)
+
+
+@pytest.mark.parametrize("seed", [2, 3])
+def test_two_even_rings_that_touch_are_not_one_chain(seed):
+    ring = noisy.on_circle(np.arange(100) * np.pi / 50)
+    assert estimated(noisy.blurred(rng(seed), np.vstack([ring, ring + np.array([2, 0])]), 0.005)).betti in (
+        None,
+        (1, 2, 0),
+    )
+
+
+@pytest.mark.parametrize(("repeats", "jitter"), [(4, 1e-9), (4, 1e-3), (10, 1e-3)])
+def test_replicates_count_as_one_point(repeats, jitter):
+    for seed in (4, 6, 7, 9):
+        blob = rng(seed).normal(size=(60, 2))
+        assert (
+            estimated(noisy.blurred(rng(), np.repeat(blob, repeats, 0), jitter)).betti
+            == estimated(blob).betti
+        )
+
+
+def test_a_few_points_beside_many_repeats_are_not_lost_in_the_resolution():
+    result = estimated(np.vstack([np.zeros((5000, 2)), noisy.on_circle(np.arange(8) * np.pi / 4)]))
+    assert (result.status, result.estimate.resolution > 0.5) == ("inconclusive", True)
+
+
+def test_a_wide_table_and_its_matrix_measure_the_same_noise():
+    points = noisy.benchmark(rng(), SHAPES["circle"], 0.1, 3000, 200)
+    own, matrix = estimated(points), cdist(points, points)
+    from_matrix = te.certify(matrix)
+    assert from_matrix.estimate.resolution == pytest.approx(own.estimate.resolution, rel=0.15)
+    assert np.allclose(own.circular_coordinates(points[:9]), own.circular_coordinates()[:9])
+    assert np.allclose(from_matrix.circular_coordinates(matrix[:9]), from_matrix.circular_coordinates()[:9])
+    with pytest.raises(te.InputError, match="finite distance"):
+        from_matrix.circular_coordinates(np.where(matrix[:2] > 0, np.inf, 0))
+
+
+def test_a_reach_that_discards_loops_raises_the_resolution():
+    ring = noisy.circle(rng(), 100)
+    result = estimated(np.vstack([ring, ring + np.array([5, 0])]), reach=1.4)
+    assert (result.betti, result.estimate.resolution) == ((2, 0, 0), 1.4)
+    assert estimated(np.vstack([ring, ring + np.array([5, 0])]), reach=0.5).estimate.remarks == ()
+
+
+def test_the_classes_of_a_tight_cluster_are_cheap():
+    result = estimated(np.vstack([rng().normal(size=(250, 2)), 1e-7 * rng(0).normal(size=(250, 2)) + 9]))
+    assert (result.betti, result.ring.cup_rank(1, 1)) == ((2, 0, 0), 0)

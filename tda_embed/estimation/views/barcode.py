@@ -18,6 +18,7 @@ from tda_embed.input import Sample
 from tda_embed.runtime.budget import Budget
 from tda_embed.search.landmarks import FarthestPoints
 
+STEP = 1.03  # from one radius of a barcode to the next
 _EFFORT = 2e6  # additions in a reduction: data with no shape can fill in without end
 _BYTES_PER_SIMPLEX = 300
 _EDGES_PER_STAGE = (70_000, 180_000, 600_000)
@@ -74,6 +75,7 @@ class View(ABC):
         covers: Entry i bounds the dissimilarity from any of those points to the first i + 1 landmarks.
         outliers: Input indices of the points that it sets aside.
         graph: The collapsed graph, whose Rips complex has the barcode.
+        step: A bar may really end earlier than the barcode says, by up to this factor.
     """
 
     name: str
@@ -83,6 +85,7 @@ class View(ABC):
     covers: Floats
     outliers: Integers
     graph: Graph
+    step: float = STEP
     is_metric: ClassVar[bool] = False  # whether the dissimilarities are the distances themselves
 
     @abstractmethod

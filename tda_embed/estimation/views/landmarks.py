@@ -32,8 +32,9 @@ class SpacedLandmarks:
 class _Neighbourhoods(FarthestPoints):
     """Farthest points that also note each landmark's neighbours, and each point's nearest landmark."""
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Sample, repeat_radius: float) -> None:
         super().__init__(sample)
+        self.repeat_radius = repeat_radius
         self.rank = round(3 + log(sample.size))
         self.owners = np.zeros(sample.size, np.int32)
         self.neighbours: list[Integers] = []
@@ -42,7 +43,7 @@ class _Neighbourhoods(FarthestPoints):
     def absorb(self, index: int) -> int:
         row = self.sample.row(index)
         self.owners[row < self.gaps] = self.owners[index] = len(self.neighbours)
-        wanted = self.rank * int(np.count_nonzero(row == 0))  # repeated points are no more evidence than one
+        wanted = self.rank * int(np.count_nonzero(row <= self.repeat_radius))
         # A partial sort of a thin slice gives a ceiling that spares sorting the whole row.
         thin = row[:: max(len(row) // (200 * wanted), 1)]
         ceiling = np.partition(thin, place := min(wanted, len(thin) - 1))[place]
@@ -53,13 +54,17 @@ class _Neighbourhoods(FarthestPoints):
         return self.absorb_row(row)
 
 
-def spaced_landmarks(sample: Sample, count: int) -> SpacedLandmarks:
+def spaced_landmarks(sample: Sample, count: int, repeat_radius: float) -> SpacedLandmarks:
     """Up to `count` landmarks, not counting outliers and repeated points."""
-    order, taken = _Neighbourhoods(sample), 0
+    order, taken = _Neighbourhoods(sample, repeat_radius), 0
+
+    def has_more() -> bool:
+        return (order.radius(taken) or 0.0) > repeat_radius
+
     kept = np.zeros(0, bool)
-    while kept.sum() < 0.9 * count and taken < 2 * count and (taken == 0 or order.radius(taken)):
+    while kept.sum() < 0.9 * count and taken < 2 * count and (taken == 0 or has_more()):
         wanted, taken = taken + count - int(kept.sum()), taken + 1
-        while taken < wanted and order.radius(taken):
+        while taken < wanted and has_more():
             taken += 1
         order.take(taken)
         spacing = np.array([distances[-1] for distances in order.distances])

@@ -8,12 +8,11 @@ import numpy as np
 
 from tda_embed.arrays import Floats
 from tda_embed.errors import BudgetError
-from tda_embed.estimation.views.barcode import Bars, View, affordable_graph
+from tda_embed.estimation.views.barcode import STEP, Bars, View, affordable_graph
 from tda_embed.estimation.views.landmarks import spaced_landmarks
 from tda_embed.input import Sample
 from tda_embed.runtime.budget import Budget
 
-STEP = 1.03  # from one radius of the barcode to the next
 _MOST_RADII = 250
 _MOST_SIMPLICES = 1.5e6
 _FEWEST_LANDMARKS = 60
@@ -66,10 +65,16 @@ class SpacingView(View):
 
 
 def spacing_view(
-    space: Sample, wanted: int, error: float, max_degree: int, field: int, budget: Budget
+    space: Sample,
+    wanted: int,
+    repeat_radius: float,
+    error: float,
+    max_degree: int,
+    field: int,
+    budget: Budget,
 ) -> tuple[SpacingView, Bars]:
     """With fewer landmarks if their complex gets too large, or too hard, before it is past the spacing."""
-    spaced = spaced_landmarks(space, wanted)
+    spaced = spaced_landmarks(space, wanted, repeat_radius)
     entries, count = space.among(spaced.landmarks), len(spaced.landmarks)
     around = spaced.spacing[np.argsort(entries, axis=1)[:, :_SMOOTHING_NEIGHBOURS]]
     spacings = np.maximum(spaced.spacing, around.mean(axis=1)), np.median(around, axis=1)
@@ -92,16 +97,17 @@ def spacing_view(
     used_all = count == len(spaced.landmarks)
     view = SpacingView(
         name="spacing",
-        size=space.size if spaced.covers[-1] else len(spaced.landmarks),  # repeats count once
+        size=space.size if spaced.covers[-1] > repeat_radius else len(spaced.landmarks),  # repeats count once
         landmarks=spaced.landmarks[:count],
         covers=spaced.covers[:count],
         outliers=spaced.outliers,
         graph=graph,
+        step=max(STEP, radii[-1] / radii[-2]) if len(radii) > 1 else STEP,
         space=space,
         scales=scales,
         usual_scales=usual,
         complete=complete,
-        could_be_finer=used_all and cover > 0 and cover >= float(np.median(spaced.spacing)) / 2,
+        could_be_finer=used_all and cover > repeat_radius and cover >= float(np.median(spaced.spacing)) / 2,
     )
     return view, bars
 

@@ -31,13 +31,13 @@ class Subsample:
     unit: float
 
     @classmethod
-    def of(cls, space: Sample, most: int) -> "Subsample":
+    def of(cls, space: Sample, most: int, repeat_radius: float) -> "Subsample":
         indices = random_indices(space.size, most)
         distances = space.among(indices)
         unit = float(distances.max(where=distances < inf, initial=0)) or 1.0
         distances /= unit
         whole = cls(space, indices, distances.astype(np.float32), unit)
-        return whole.only((whole.distances == 0).argmax(axis=1) == np.arange(len(indices)))
+        return whole.only((whole.distances <= repeat_radius / unit).argmax(axis=1) == np.arange(len(indices)))
 
     def only(self, kept: Booleans) -> "Subsample":
         if kept.all():
