@@ -27,7 +27,6 @@ def chosen(readings: Sequence[Reading], has_clutter: bool) -> tuple[Reading, str
             if spacing.betti[1] < 2 or _never_touches_itself(reading, spacing):
                 return reading, None
             return reading, "The points form one chain, which may or may not cross itself"
-    spacing = spacing.without_necks(walks[0]) if walks else spacing
     counted = [spacing, *(_with_true_pieces(walk, spacing) for walk in walks)]
     if has_clutter and len(counted) == 3 and not _agree(*counted[:2]):
         # Clutter beside something dense makes holes that the null does not foresee. So one view decides: the
@@ -95,11 +94,13 @@ def _is_cut_by_thinning(reading: Reading, others: Sequence[Reading]) -> bool:
 
 
 def _doubts(best: Reading, readings: Sequence[Reading], walks: Sequence[Reading]) -> Iterator[str]:
+    is_plain = readings[0].view.name == "spacing" and readings[0].betti == best.betti and any(best.betti[1:])
     for reading in readings:
         if (unmatched := _beyond(reading, reading.accepted, best)).any():
             yield f"One view of the data shows a {_name(reading, unmatched)} that the others do not"
         unmatched = reading.doubtful & _beyond(reading, reading.accepted | reading.doubtful, best)
-        if unmatched.any():
+        # Where the finest view shows the whole answer, a mere hint in a coarser one adds nothing.
+        if unmatched.any() and (reading is readings[0] or not is_plain):
             yield f"A {_name(reading, unmatched)} may belong to the shape or to its sampling"
         if (rivals := _open_rivals(reading, best, walks)).any():
             yield f"A {_name(reading, rivals)} closes up only across a narrow gap, which may be real"

@@ -71,9 +71,11 @@ class Judgement:
 
     @cached_property
     def unaided(self) -> list[Reading]:
-        return [
-            Reading.of(*pair, self.tests) for pair in zip(self.survey.views, self.survey.bars, strict=True)
-        ]
+        pairs = zip(self.survey.views, self.survey.bars, strict=True)
+        spacing, *others = (Reading.of(view, bars, self.tests) for view, bars in pairs)
+        if others and others[0].view.name == "walk":
+            spacing = spacing.without_necks(others[0])
+        return [spacing, *others]
 
     @cached_property
     def readings(self) -> list[Reading]:
@@ -153,6 +155,15 @@ class Judgement:
         """Whether the landmarks, and neither the sample nor its noise, limit the resolution."""
         return self.survey.spacing.could_be_finer and self.blur.radius < self._sampling_radius
 
+    @property
+    def _may_be_uneven_sampling(self) -> bool:
+        """Whether only the dense view has a hole, and neither noise nor clutter explains the points in it."""
+        best, others = self.best, (each for each in self.readings if each.view is not self.best.view)
+        if best.view.name != "dense" or self.survey.clutter_width:
+            return False
+        alone = all(sum(each.betti[1:]) < sum(best.betti[1:]) for each in others)
+        return alone and self.blur.radius < best.candidate.radii[1]
+
     def _doubts(self) -> Iterator[str | None]:
         best, cutoff = self.best, self.survey.space.cutoff
         if cutoff < inf and np.count_nonzero(best.bars.deaths == inf) > sum(best.betti):
@@ -160,13 +171,18 @@ class Judgement:
         if self.blur.extent > 0 and best.view.size < _FEWEST_POINTS and best.view.name != "chain":
             yield "There are too few distinct points to tell a shape from chance"
         yield self._choice[1]
-        yield self.series.doubt(best, self.readings)
+        if self.reach is None:  # a reach rules out chance crossings
+            yield self.series.doubt(best, self.readings)
+        if self._may_be_uneven_sampling:
+            yield "A region is thinly sampled, and there is too little noise to have filled a hole there"
         if sum(best.betti) > 1 or self.blur.extent == 0:
             return
         if self.reach is not None and self.reach_rules_out_features:
             yield "Every clear feature ends at a smaller radius than the stated reach allows"
         if self.blur.hides_shape:
             yield "No feature stands out, but the noise would blur one as large as the whole shape"
-        would_have_shown = self._sampling_radius < self.blur.extent and self.blur.radius < self.blur.spread
+        would_have_shown = (
+            self._sampling_radius < self.blur.extent and 2 * self.blur.radius < self.blur.spread
+        )
         if not (would_have_shown or self.blur.middle_is_filled):
             yield "No feature stands out, but nothing shows that the middle of the sample is filled"

@@ -58,6 +58,8 @@ class Reading:
         # Rips makes up bars as real ones die.
         in_range = bars.births < RIPS_RANGE * bars.deaths[accepted].min()
         doubtful = (p_values <= SUGGESTIVE) & ~significant & ~late & in_range
+        # A hole that is born on time has bridged a wider gap than these, and sampling explained that one.
+        doubtful &= (bars.degrees > 0) | (bars.deaths > bars.births[accepted].max())
         return cls(view, bars, p_values, accepted, doubtful, timeliness, late, significant & late & in_range)
 
     def with_pieces(self, most: int) -> "Reading":

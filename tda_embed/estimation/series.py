@@ -53,9 +53,10 @@ class Series:
             return "The rows follow a path that passes most places once, so a loop may be a chance crossing"
         if self.is_one_pass and best.view.name == "chain":
             return None
+        if any(best.betti[2:]):  # a path encloses no void by chance
+            return None
         walks = [reading for reading in readings if reading.view.name == "walk"]
-        is_tangle = self.is_short and not self.is_one_pass and not any(best.betti[2:])
-        if is_tangle or any(_has_stray_holes(walk, best) for walk in walks):
+        if (self.is_short and not self.is_one_pass) or any(_has_stray_holes(walk, best) for walk in walks):
             return "Rows lie near the next row, as in a time series, and the holes may be those of its path"
         return None
 

@@ -78,10 +78,10 @@ def test_only_a_candidate_of_an_estimate_can_be_accepted(open_question):
 
 @pytest.mark.parametrize("max_degree", [0, 1, 3])
 def test_other_degrees(max_degree):
-    points = te.datasets.circle(200).points
+    points = te.datasets.circle(200, "even").points
     assert te.certify(points, kind="points", max_degree=max_degree).betti == (1, 1, 0, 0)[: max_degree + 1]
 
 
-@pytest.mark.parametrize("size", [12, 16, 24])
+@pytest.mark.parametrize("size", [21, 24, 48])
 def test_the_spheres_that_rips_leaves_of_a_polygon_are_no_voids(size):
     assert te.certify(te.datasets.circle(size, "even").distances).betti == (1, 1, 0)

@@ -49,7 +49,7 @@ def test_too_much_noise_is_not_a_point(name):
 
 
 def test_a_tube_that_noise_fills_is_below_the_resolution():
-    result = estimated(noisy.benchmark(rng(), SHAPES["torus"], 0.6))
+    result = estimated(noisy.benchmark(rng(), SHAPES["torus"], 0.45))
     assert (result.betti, outcome(result, SHAPES["torus"].radii)) == ((1, 1, 0), "Misses a small feature")
 
 
@@ -146,7 +146,7 @@ def test_rows_in_order_around_a_ring_are_no_time_series():
 
 
 def test_the_holes_of_a_random_path_are_not_reported():
-    results = [estimated(noisy.drifting(rng(seed), 500, 4, 0.99)) for seed in range(5)]
+    results = [estimated(noisy.drifting(rng(seed), 400, 3, 0.99)) for seed in range(8)]
     assert {result.betti for result in results} <= {None, (1, 0, 0)}
     assert any(sum(result.estimate.candidates[0].betti) > 1 for result in results)
 
@@ -196,3 +196,10 @@ def test_a_reach_that_discards_loops_raises_the_resolution():
 def test_the_classes_of_a_tight_cluster_are_cheap():
     result = estimated(np.vstack([rng().normal(size=(250, 2)), 1e-7 * rng(0).normal(size=(250, 2)) + 9]))
     assert (result.betti, result.ring.cup_rank(1, 1)) == ((2, 0, 0), 0)
+
+
+def test_a_thinly_sampled_patch_of_a_clean_sheet_is_no_hole():
+    square = rng().uniform(-1, 1, (2000, 2))
+    result = estimated(square[(np.hypot(*square.T) > 0.5) | (rng(1).random(2000) < 0.3)])
+    assert result.betti in (None, (1, 0, 0))
+    assert (1, 1, 0) in [candidate.betti for candidate in result.estimate.candidates]

@@ -44,7 +44,9 @@ class SpacingView(View):
 
     def scores(self, bars: Bars) -> Floats:
         """log(death/scale) for a gap. For a hole, its mean with log(death/birth), and at most the latter."""
-        scales = np.array([self.scales[simplex].mean() for simplex in bars.killers])
+        # A gap is set against its sparser side, so that a stray point is no piece.
+        ends = zip(bars.degrees, (self.scales[simplex] for simplex in bars.killers), strict=True)
+        scales = np.array([own.mean() if degree else own.max() for degree, own in ends])
         with np.errstate(divide="ignore", invalid="ignore"):
             against = np.where(
                 bars.degrees == 0, scales, np.sqrt(np.maximum(scales, bars.births) * bars.births)
