@@ -1,7 +1,7 @@
 """The time and memory of an estimate on large inputs, from points and from their matrix."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from sklearn.metrics import euclidean_distances
 
 import tda_embed as te
 from benchmarks.harness import measure, table
@@ -11,6 +11,7 @@ CASES = [("circle", 0.3, 200, 50), ("torus", 0.1, 1000, 50), ("sphere", 0.2, 30_
 LARGE = [
     ("circle", 0.05, 2000, 10_000),
     ("circle", 0.05, 2000, 20_000),
+    ("torus", 0, 2000, 20_000),
     ("torus", 0.05, 30_000, 2000),
     ("torus", 0.05, 10**6, 3),
     ("torus", 0.1, 10**6, 50),
@@ -26,7 +27,7 @@ def run(large: bool, seed: int) -> None:
         own = measure(lambda points=points: te.certify(points, kind="points", progress=False))
         through_matrix = ["", ""]
         if size <= 2000:
-            matrix = cdist(points, points)
+            matrix = euclidean_distances(points)
             timing = measure(lambda matrix=matrix: te.certify(matrix, progress=False))
             through_matrix = [timing.seconds, timing.result.betti]
         row(

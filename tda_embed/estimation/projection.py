@@ -18,7 +18,8 @@ from tda_embed.runtime.budget import Budget
 
 _FEWEST_DIMENSIONS = 8  # fewer components show no level of noise
 _MOST_COMPONENTS = 50
-_MOST_DIMENSIONS_KEPT_WHOLE = 200  # past this, distances are too slow without a projection
+MOST_CLEAN_COMPONENTS = 200  # past this, distances are too slow
+_NEGLIGIBLE = 1e-8  # of the variance
 _POINTS_FITTED, _POINTS_PROBED = 1500, 200
 _BYTES_PER_PAIR = 48  # the Gram matrix, its eigenvectors and LAPACK's workspace
 _NUMBERS_PER_BLOCK = 10**6
@@ -70,7 +71,8 @@ class Projection:
 
     @property
     def description(self) -> str:
-        kept = self.axes.shape[1]
+        if (kept := self.axes.shape[1]) == self.components:
+            return f"Turned the points into the {kept} dimensions that they span"
         return f"Kept the {kept} leading principal components of {self.components:,}, and dropped the rest"
 
 
@@ -93,21 +95,13 @@ def projection(sample: Sample, budget: Budget) -> Projection | None:
         features -= (centre := features.mean(axis=0))
         scores = _scores_of_points(features)
     singular = np.linalg.norm(scores, axis=0)
-    if len(singular) < _FEWEST_DIMENSIONS:
-        return None
-    edge = _noise_edge(singular, len(fitted))
-    clear = int(np.count_nonzero(singular > edge))
-    kept = min(max(clear, 2) if clear else 3, _MOST_COMPONENTS)
     width = len(singular) if sample.points is None else sample.points.shape[1]
-    if _is_noise(scores, kept):
-        # A component just above the edge is mostly noise, so it counts for little.
-        weights = np.sqrt(1 - (edge / np.maximum(singular[:kept], _LEAST_CLEARANCE * edge)) ** 2)
-        weights /= weights[0]
-    elif sample.points is not None and width > _MOST_DIMENSIONS_KEPT_WHOLE:
-        kept = min(len(singular), _MOST_DIMENSIONS_KEPT_WHOLE)
-        weights = np.ones(kept)
-    else:
+    weights, clear = _denoising_weights(scores, singular)
+    if weights is None and sample.points is not None and width > _MOST_COMPONENTS and len(singular):
+        weights = np.ones(_enough_components(singular))  # only to make distances quick
+    if weights is None:
         return None
+    kept = len(weights)
     duals = scores[:, :kept] * (weights / singular[:kept] ** 2)
     axes = duals / -2 if sample.points is None else features.T @ duals
     budget.require(16 * sample.size * kept, "The principal components", "Use fewer points")
@@ -122,6 +116,25 @@ def projection(sample: Sample, budget: Budget) -> Projection | None:
         width = max(width, round(len(fitted) / max(float(np.var(bulk / bulk.mean())), _MOST_ALIKE)))
     noise = sqrt(dropped.sum(axis=1).mean() / max(width - kept, 1))
     return Projection(fitted, as_fitted, centre, axes, Points(points), len(singular), width, clear, noise)
+
+
+def _denoising_weights(scores: Floats, singular: Floats) -> tuple[Floats | None, int]:
+    """For each component to keep, or None if the rest are not noise. And how many stand above the noise."""
+    if len(singular) < _FEWEST_DIMENSIONS:
+        return None, 0
+    edge = _noise_edge(singular, len(scores))
+    clear = int(np.count_nonzero(singular > edge))
+    kept = min(max(clear, 2) if clear else 3, _MOST_COMPONENTS)  # a loop needs two, and a void three
+    if not _is_noise(scores, kept):
+        return None, clear
+    # A component just above the edge is mostly noise, so it counts for little.
+    weights = np.sqrt(1 - (edge / np.maximum(singular[:kept], _LEAST_CLEARANCE * edge)) ** 2)
+    return weights / weights[0], clear
+
+
+def _enough_components(singular: Floats) -> int:
+    shares = np.cumsum((singular / singular[0]) ** 2)
+    return min(int(np.searchsorted(shares, (1 - _NEGLIGIBLE) * shares[-1])) + 1, MOST_CLEAN_COMPONENTS)
 
 
 def _may_be_noisy(sample: Sample) -> bool:

@@ -8,6 +8,7 @@ from tda_embed.core.bounds import Uncertainty
 from tda_embed.core.theorems import Reach
 from tda_embed.errors import BudgetError
 from tda_embed.estimation.judgement import Judgement
+from tda_embed.estimation.projection import MOST_CLEAN_COMPONENTS
 from tda_embed.estimation.reading import RIPS_RANGE
 from tda_embed.figures import rounded_down, rounded_up
 from tda_embed.input import Sample
@@ -24,7 +25,7 @@ def certifying_hypotheses(
     """A reach and a covering radius, guessed from the range of radii of the finest view."""
     spacing = judgement.reading_of("spacing")
     betti, (start, stop) = spacing.candidate.betti, spacing.candidate.radii
-    if betti != judgement.best.betti or not _looks_clean(judgement, sample, start):
+    if betti != judgement.best.betti or not _is_worth_trying(judgement, sample, start):
         return None
     route = replace(route, budget=Budget(min(route.budget.limit, _ALLOWANCE)))
     reaches = [rounded_down(share * stop / RIPS_RANGE, 2) for share in (0.92, 0.75) if stop > 0]
@@ -41,12 +42,14 @@ def certifying_hypotheses(
     return None
 
 
-def _looks_clean(judgement: Judgement, sample: Sample, holes: float) -> bool:
+def _is_worth_trying(judgement: Judgement, sample: Sample, holes: float) -> bool:
     """The theorem needs every point on the shape, within the noise that was stated."""
     survey = judgement.survey
     if sample.approximate or len(survey.spacing.outliers):
         return False
     if survey.projection and survey.projection.noise > survey.error:
         return False
+    if sample.points is not None and sample.points.shape[1] > MOST_CLEAN_COMPONENTS:
+        return False  # a proof on every coordinate would take far longer than the estimate
     stated = judgement.reach is not None or judgement.covering_radius is not None
     return stated or judgement.blur.noise <= holes / 2 + survey.error

@@ -203,3 +203,9 @@ def test_a_thinly_sampled_patch_of_a_clean_sheet_is_no_hole():
     result = estimated(square[(np.hypot(*square.T) > 0.5) | (rng(1).random(2000) < 0.3)])
     assert result.betti in (None, (1, 0, 0))
     assert (1, 1, 0) in [candidate.betti for candidate in result.estimate.candidates]
+
+
+def test_a_clean_wide_table_is_turned_into_the_space_that_it_spans():
+    result = estimated(noisy.benchmark(rng(), SHAPES["sphere"], 0, 3000, 300))
+    assert (result.betti, result.coordinates.shape[1]) == ((1, 0, 1), 3)
+    assert np.allclose(cdist(result.coordinates, result.coordinates), result.sample.among(result.landmarks))
