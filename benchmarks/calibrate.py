@@ -33,6 +33,7 @@ DRAWS = {
     2500: 15,
     20_000: 8,
 }  # of each shape
+DRAWS_OF_PATHS = {25: 30, 50: 30, 110: 30, 250: 15, 600: 8, 1200: 4}
 
 # The null of a score: independent draws from a shape with no hole and no gap.
 FILLED: list[Callable[[Generator, int], Floats]] = [
@@ -82,6 +83,21 @@ def simulated(shape: int, size: int, seed: int) -> list[Record]:
     return records
 
 
+def simulated_paths(shape: int, size: int, seed: int) -> list[Record]:
+    """The greatest scores of holes, with distances through the default neighbour graph."""
+    paths = te.neighbour_geodesics(FILLED[shape](np.random.default_rng([shape, size, seed]), size))
+    survey, _ = Survey.of(paths, LANDMARKS, 0.0, 2, 2, Budget.of())
+    return [
+        (
+            f"{view.name}-of-paths score {degree}",
+            view.size,
+            view.scores(bars)[bars.degrees == degree].max(initial=-np.inf),
+        )
+        for view, bars in zip(survey.views, survey.bars, strict=True)
+        for degree in (1, 2)
+    ]
+
+
 def tails(cells: list[tuple[int, Floats]]) -> list[list[float]]:
     """For each size: where the top tenth starts, and the mean excess, steadied by the sizes beside it."""
     found = []
@@ -123,21 +139,22 @@ def write(rows: dict[str, list[list[float]]]) -> None:
     TABLE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def run(share: float, jobs: int) -> dict[tuple[int, int, int], list[Record]]:
-    shapes = range(len(FILLED) + len(CLOSED))
+def run(
+    simulate: Callable[[int, int, int], list[Record]], shapes: int, draws: dict[int, int], jobs: int
+) -> dict[str, list[list[float]]]:
     tasks = [
         (shape, size, seed)
-        for size, draws in DRAWS.items()
-        for shape in shapes
-        for seed in range(round(share * draws))
+        for size, count in draws.items()
+        for shape in range(shapes)
+        for seed in range(count)
     ]
-    results = Parallel(jobs, return_as="generator")(delayed(simulated)(*task) for task in tasks)
-    return dict(zip(tasks, tqdm(results, total=len(tasks), disable=None), strict=True))
+    results = Parallel(jobs, return_as="generator")(delayed(simulate)(*task) for task in tasks)
+    return table(dict(zip(tasks, tqdm(results, total=len(tasks), disable=None), strict=True)))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--share", type=float, default=1.0, help="of the usual number of draws")
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
-    write(table(run(options.share, options.jobs)))
+    plain = run(simulated, len(FILLED) + len(CLOSED), DRAWS, options.jobs)
+    write(plain | run(simulated_paths, len(FILLED), DRAWS_OF_PATHS, options.jobs))

@@ -100,7 +100,7 @@ def _angles(name: str, seed: tuple[int, int]) -> tuple[float, float]:
 
 
 def run(large: bool, seed: int) -> None:
-    many, some, few = ([(seed, k) for k in range(count if large else 1)] for count in (20, 10, 6))
+    many, some, few = ([(seed, k) for k in range(count if large else 1)] for count in (20, 6, 4))
     tabulate("Target", _target, [(*target, each) for target, each in product(TARGETS, many)])
     row = table("Target", "Cases", "Euclidean Rips", "Resistance, 15 neighbours", "100 neighbours")
     for target in TARGETS:

@@ -10,12 +10,11 @@ from functools import reduce
 import numpy as np
 
 from tda_embed.arrays import Booleans
-from tda_embed.estimation.reading import Reading
+from tda_embed.estimation.reading import FEWEST_POINTS_TO_JUDGE_A_NECK, SUGGESTIVE, Reading
 from tda_embed.estimation.result import Candidate
 
 _MOST_CANDIDATES = 4
 _LINKS_OF_CLEARANCE, _NEARLY_ALL = 1.5, 0.9
-_FEWEST_POINTS_TO_JUDGE_A_NECK = 500
 _LEAST_SHARE_ON_CHAIN = 0.25  # links to the fifth neighbour take four points at a step, at the most
 
 
@@ -107,6 +106,8 @@ def _doubts(best: Reading, readings: Sequence[Reading], walks: Sequence[Reading]
         bridged = reading.coarser & np.greater(best.betti, reading.betti)[reading.bars.degrees]
         if reading.view.name == "spacing" and bridged.any():
             yield f"A {_name(reading, bridged)} closes up only across a gap that the finest view sees"
+    if (necks := _possible_necks(best, walks)).any():
+        yield f"A {_name(best, necks)} may be only a neck of another loop, where the sample is sparse"
     if best.is_crowded:
         yield "The gaps in the sample are nearly as large as its features"
     for walk in walks:
@@ -114,12 +115,19 @@ def _doubts(best: Reading, readings: Sequence[Reading], walks: Sequence[Reading]
             yield "The data has separate peaks of density, which may be one piece or several"
 
 
+def _possible_necks(best: Reading, walks: Sequence[Reading]) -> Booleans:
+    """Rather late loops beside another, where no walk can say whether they are real."""
+    loops = best.accepted & (best.bars.degrees == 1)
+    unconfirmed = loops.sum() > max([1, *(sum(walk.betti[1:2]) for walk in walks)])
+    return np.asarray(loops & (best.timeliness < SUGGESTIVE) & ~best.late & unconfirmed)
+
+
 def _open_rivals(reading: Reading, best: Reading, walks: Sequence[Reading]) -> Booleans:
     """A walk is the better judge of a neck, given enough points. But a stray can lead it across a hole."""
     none_yet = np.equal(best.betti, 0)[reading.bars.degrees]
     rivals = reading.rivals & _beyond(reading, reading.accepted | reading.rivals, best)
     if reading.view.name == "spacing":
-        rivals &= all(walk.view.size < _FEWEST_POINTS_TO_JUDGE_A_NECK for walk in walks)
+        rivals &= all(walk.view.size < FEWEST_POINTS_TO_JUDGE_A_NECK for walk in walks)
     else:
         rivals = reading.coarser & none_yet & (rivals | (sum(best.betti) == 1))
     return np.asarray(rivals | (reading.nearly_closed & none_yet))

@@ -17,6 +17,7 @@ from tda_embed.estimation.views.barcode import STEP, Bars, View
 # A feature is accepted below the first p-value, and leaves a doubt below the second.
 SIGNIFICANT, SUGGESTIVE = 0.01, 0.05
 LATE = 0.002  # a bar bridges a gap if random sampling is less likely than this to delay it so
+FEWEST_POINTS_TO_JUDGE_A_NECK = 700  # with fewer, a walk may miss even a clean ring
 _SURE = 1e-3  # a view does not overlook a feature that would get so small a p-value
 _CLEARANCE = 1.4  # a void needs about this range of radii, after the last hole closes, to be seen
 _NARROW = 4  # a gap is narrow if the hole behind it is this many times as wide
@@ -74,9 +75,10 @@ class Reading:
         A loop is taken to bridge a gap if it is rather late here, and the walk, which sees loops of its
         size, has too few.
         """
-        if self.bars.max_degree == 0:
+        if self.bars.max_degree == 0 or walk.view.size < FEWEST_POINTS_TO_JUDGE_A_NECK:
             return self
-        loops = self.ranked((self.accepted | self.doubtful) & (self.bars.degrees == 1))[walk.betti[1] :]
+        seen = walk.counts((walk.p_values <= SUGGESTIVE) & ~walk.late)[1]
+        loops = self.ranked((self.accepted | self.doubtful) & (self.bars.degrees == 1))[seen:]
         necks = np.zeros_like(self.late)
         necks[loops] = self.timeliness[loops] < TAIL
         necks &= self.bars.deaths > least_death(walk.view, 1, _SURE)
@@ -204,7 +206,9 @@ def _left_by_a_loop(bars: Bars, real: Booleans) -> Booleans:
 
 
 def null_for(view: View, statistic: Literal["score", "delay"], degree: int) -> Null | None:
-    return Null.of(view.name, statistic, degree, view.size)
+    """Shortest paths go around the holes that sampling leaves in a graph, so they have their own null."""
+    of_paths = view.space.approximate and Null.of(f"{view.name}-of-paths", statistic, degree, view.size)
+    return of_paths or Null.of(view.name, statistic, degree, view.size)
 
 
 def least_death(view: View, degree: int, chance: float) -> float:

@@ -17,6 +17,7 @@ from tda_embed.input import Sample
 _RADII_PER_DEVIATION = 3
 _POINTS_PROBED, _POINTS_FOR_TAILS = 200, 1000
 _FEWEST_POINTS_FOR_A_MIDDLE = 30
+_FEWEST_IN_A_BALL = 8
 _DIRECTIONS = 24
 _FARTHEST_PROBED = 10
 
@@ -100,12 +101,12 @@ def _from_centre(distances: Floats) -> Floats:
 
 
 def _is_filled(distances: Floats) -> bool:
-    """Count the points in a ball at the centre. Elsewhere such a ball holds about a tenth of the sample."""
+    """Count the points in two balls at the centre. Elsewhere they hold a tenth and a fortieth of all."""
     size = len(distances)
     if size < _FEWEST_POINTS_FOR_A_MIDDLE:
         return False
-    usual = max(size // 10, 8)
-    radius = np.median(np.partition(distances, usual, axis=1)[:, usual])
-    count = np.count_nonzero(_from_centre(distances) <= radius**2)
-    not_hollow = pdtrc(count - 1, usual / 3) < SUGGESTIVE if count else False
-    return bool(not_hollow and pdtr(count, usual) > SIGNIFICANT)
+    usual = np.maximum([size // 10, size // 40], _FEWEST_IN_A_BALL)
+    radii = np.median(np.sort(distances, axis=1)[:, usual], axis=0)
+    counts = np.count_nonzero(_from_centre(distances)[:, None] <= radii**2, axis=0)
+    more_than_a_third = counts[0] > 0 and pdtrc(counts[0] - 1, usual[0] / 3) < SUGGESTIVE
+    return bool(more_than_a_third and (pdtr(counts, usual) > SIGNIFICANT).all())

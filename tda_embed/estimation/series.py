@@ -23,12 +23,14 @@ class Series:
         is_dependent: Rows lie near the next row far more often than by chance.
         is_one_pass: They form a path that visits most places once.
         has_loose_end: The first or the last row is near no distant row.
+        ends_at_its_start: The last row is near the first.
         is_short: There are too few rows to tell the holes of a path by their number.
     """
 
     is_dependent: bool = False
     is_one_pass: bool = False
     has_loose_end: bool = False
+    ends_at_its_start: bool = False
     is_short: bool = False
 
     @classmethod
@@ -42,6 +44,7 @@ class Series:
             is_dependent=bool(followed > _DEPENDENT + count / size),
             is_one_pass=bool(followed > _ON_A_PATH and same_visit.mean() > 0.5),
             has_loose_end=bool(same_visit[[0, -1], : 2 * count // 3].all(axis=1).any()),
+            ends_at_its_start=size - 1 in lags[0],
             is_short=size < _SHORT,
         )
 
@@ -51,8 +54,10 @@ class Series:
             return None
         if self.is_one_pass and self.has_loose_end:
             return "The rows follow a path that passes most places once, so a loop may be a chance crossing"
-        if self.is_one_pass and best.view.name == "chain":
-            return None
+        if best.view.name == "chain":
+            return (
+                None if self.ends_at_its_start else "The rows follow a path, which may cross itself by chance"
+            )
         if any(best.betti[2:]):  # a path encloses no void by chance
             return None
         walks = [reading for reading in readings if reading.view.name == "walk"]

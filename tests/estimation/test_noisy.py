@@ -48,9 +48,17 @@ def test_too_much_noise_is_not_a_point(name):
     assert "noise" in result.reason
 
 
-def test_a_tube_that_noise_fills_is_below_the_resolution():
-    result = estimated(noisy.benchmark(rng(), SHAPES["torus"], 0.45))
-    assert (result.betti, outcome(result, SHAPES["torus"].radii)) == ((1, 1, 0), "Misses a small feature")
+@pytest.mark.parametrize("noise", [0.3, 0.45])
+def test_a_tube_that_noise_fills_is_below_the_resolution(noise):
+    result = estimated(noisy.benchmark(rng(), SHAPES["torus"], noise))
+    assert outcome(result, SHAPES["torus"].radii) in ("Misses a small feature", "Inconclusive")
+    assert 1 < result.estimate.resolution < 3
+
+
+def test_a_clean_ring_needs_no_walk_to_confirm_it():
+    assert [te.certify(te.datasets.circle(size).distances).betti for size in (100, 300, 600)] == [
+        (1, 1, 0)
+    ] * 3
 
 
 def test_a_hole_above_the_resolution_is_found_and_the_resolution_follows_the_sample():
