@@ -57,6 +57,6 @@ def tabulate(heading: str, make: Callable[..., Trial], cases: Iterable[tuple[Any
             counts[name][found] += 1
             times[name].append(seconds)
     row = table(heading, "Cases", *OUTCOMES, "Median s", "Longest s")
-    for name, found in counts.items():
+    for name, found in sorted(counts.items(), key=lambda item: item[0].startswith("all")):
         seconds = times[name]
         row(name, len(seconds), *(found[each] for each in OUTCOMES), float(np.median(seconds)), max(seconds))

@@ -27,7 +27,8 @@ def chosen(readings: Sequence[Reading], has_clutter: bool) -> tuple[Reading, str
                 return reading, None
             return reading, "The points form one chain, which may or may not cross itself"
     counted = [spacing, *(_with_true_pieces(walk, spacing) for walk in walks)]
-    if has_clutter and len(counted) == 3 and not _agree(*counted[:2]):
+    # Clutter would join all pieces. Thin points that are a piece of their own belong to the shape.
+    if has_clutter and spacing.betti[0] == 1 and len(counted) == 3 and not _agree(*counted[:2]):
         # Clutter beside something dense makes holes that the null does not foresee. So one view decides: the
         # dense one, unless thinning has cost it the top degree of the shape.
         walk, dense = counted[1:]

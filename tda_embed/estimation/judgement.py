@@ -8,7 +8,7 @@ from math import hypot, inf
 import numpy as np
 
 from tda_embed.estimation.choice import candidates, chosen
-from tda_embed.estimation.reading import Reading, null_for
+from tda_embed.estimation.reading import NARROW, Reading, null_for
 from tda_embed.estimation.resolution import Blur, sampling_radius
 from tda_embed.estimation.result import Candidate, Feature
 from tda_embed.estimation.series import Series
@@ -164,6 +164,13 @@ class Judgement:
         alone = all(sum(each.betti[1:]) < sum(best.betti[1:]) for each in others)
         return alone and self.blur.radius < best.candidate.radii[1]
 
+    @property
+    def _noise_may_close_a_neck(self) -> bool:
+        """Whether a piece has several loops and no void, and the noise could hide more than a narrow gap."""
+        pieces, loops, *voids = (*self.best.betti, 0)
+        is_wide = NARROW * self.blur.radius > self.best.candidate.radii[1]
+        return loops > pieces and not any(voids) and is_wide and self.reach is None
+
     def _doubts(self) -> Iterator[str | None]:
         best, cutoff = self.best, self.survey.space.cutoff
         if cutoff < inf and np.count_nonzero(best.bars.deaths == inf) > sum(best.betti):
@@ -173,6 +180,8 @@ class Judgement:
         yield self._choice[1]
         if self.reach is None:  # a reach rules out chance crossings
             yield self.series.doubt(best, self.readings)
+        if self._noise_may_close_a_neck:
+            yield "Noise this large could close a neck, and so make two loops of one"
         if self._may_be_uneven_sampling:
             yield "A region is thinly sampled, and there is too little noise to have filled a hole there"
         if sum(best.betti) > 1 or self.blur.extent == 0:

@@ -20,7 +20,7 @@ LATE = 0.002  # a bar bridges a gap if random sampling is less likely than this 
 FEWEST_POINTS_TO_JUDGE_A_NECK = 700  # with fewer, a walk may miss even a clean ring
 _SURE = 1e-3  # a view does not overlook a feature that would get so small a p-value
 _CLEARANCE = 1.4  # a void needs about this range of radii, after the last hole closes, to be seen
-_NARROW = 4  # a gap is narrow if the hole behind it is this many times as wide
+NARROW = 4  # a gap is narrow if the hole behind it is this many times as wide
 RIPS_RANGE = 0.8  # Rips keeps the classes of a shape of reach α up to radius 0.81·α
 
 
@@ -161,7 +161,7 @@ class Reading:
     def nearly_closed(self) -> Booleans:
         """Coarser features whose gap is narrow, as in a ring with one stretch that was never visited."""
         return np.asarray(
-            self.coarser & (np.minimum(self.bars.deaths, self.view.end) > _NARROW * self.bars.births)
+            self.coarser & (np.minimum(self.bars.deaths, self.view.end) > NARROW * self.bars.births)
         )
 
     @property

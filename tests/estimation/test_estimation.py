@@ -118,3 +118,7 @@ def test_a_matrix_with_no_shape_gets_an_answer():
 def test_a_covering_radius_near_the_limit_is_still_found():
     found = te.certify(datasets.flat_torus(120, "even").distances, reach=1).estimate
     assert (found.reach, 0.55 < found.covering_radius < 0.63) == (1, True)
+
+
+def test_a_sparse_sphere_beside_a_dense_circle_is_no_clutter():
+    assert te.certify(case(84, seed=9001).points, kind="points").betti == (2, 1, 1)

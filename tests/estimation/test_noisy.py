@@ -217,3 +217,8 @@ def test_a_clean_wide_table_is_turned_into_the_space_that_it_spans():
     result = estimated(noisy.benchmark(rng(), SHAPES["sphere"], 0, 3000, 300))
     assert (result.betti, result.coordinates.shape[1]) == ((1, 0, 1), 3)
     assert np.allclose(cdist(result.coordinates, result.coordinates), result.sample.among(result.landmarks))
+
+
+@pytest.mark.parametrize("noise", [0.1, 0.2])
+def test_a_neck_that_noise_closes_gives_no_second_loop(noise):
+    assert estimated(noisy.benchmark(rng(), SHAPES["eyeglasses"], noise)).betti in (None, (1, 1, 0))
