@@ -14,6 +14,7 @@ from tda_embed.estimation.reading import FEWEST_POINTS_TO_JUDGE_A_NECK, SUGGESTI
 from tda_embed.estimation.result import Candidate
 
 _MOST_CANDIDATES = 4
+_MUCH_WIDER = 1.4
 _LINKS_OF_CLEARANCE, _NEARLY_ALL = 1.5, 0.9
 _LEAST_SHARE_ON_CHAIN = 0.25  # links to the fifth neighbour take four points at a step, at the most
 
@@ -40,6 +41,16 @@ def chosen(readings: Sequence[Reading], has_clutter: bool) -> tuple[Reading, str
     pooled = [reduce(Reading.confirmed_by, whole, each) for each in whole]
     best = max(pooled, key=lambda each: (sum(each.betti), each.betti[0], not each.is_crowded))
     return best, next(_doubts(best, whole, walks), None)
+
+
+def clearest(best: Reading, readings: Sequence[Reading]) -> Candidate:
+    """The answer, from another view if its holes are much wider there. Noise that fills them bends angles."""
+    if not any(best.betti[1:]) or best.view.name == "chain":
+        return best.candidate
+    others = (each for each in readings if each.view is not best.view and each.view.name != "chain")
+    alike = [each.candidate for each in others if each.betti == each.candidate.betti == best.betti]
+    widest = max([best.candidate, *alike], key=lambda each: each.radii[1])
+    return widest if widest.radii[1] > _MUCH_WIDER * best.candidate.radii[1] else best.candidate
 
 
 def candidates(best: Reading, readings: Sequence[Reading]) -> tuple[Candidate, ...]:

@@ -7,7 +7,7 @@ from math import hypot, inf
 
 import numpy as np
 
-from tda_embed.estimation.choice import candidates, chosen
+from tda_embed.estimation.choice import candidates, chosen, clearest
 from tda_embed.estimation.reading import NARROW, Reading, null_for
 from tda_embed.estimation.resolution import Blur, sampling_radius
 from tda_embed.estimation.result import Candidate, Feature
@@ -100,7 +100,7 @@ class Judgement:
 
     @property
     def candidates(self) -> tuple[Candidate, ...]:
-        return candidates(self.best, self.readings) if self.doubt else (self.best.candidate,)
+        return candidates(self.best, self.readings) if self.doubt else (clearest(self.best, self.readings),)
 
     @property
     def resolution(self) -> float:

@@ -222,3 +222,10 @@ def test_a_clean_wide_table_is_turned_into_the_space_that_it_spans():
 @pytest.mark.parametrize("noise", [0.1, 0.2])
 def test_a_neck_that_noise_closes_gives_no_second_loop(noise):
     assert estimated(noisy.benchmark(rng(), SHAPES["eyeglasses"], noise)).betti in (None, (1, 1, 0))
+
+
+def test_angles_come_from_the_view_that_sees_the_ring_best():
+    """Here the spacing view has the loop too, but only among the noise."""
+    angles = (draws := rng(15)).uniform(0, 2 * np.pi, (1000, 1))
+    points = noisy.blurred(draws, noisy.placed(draws, noisy.on_circle(angles[:, 0])), 0.35)
+    assert correlation(estimated(points).circular_coordinates(), angles) > 0.89
