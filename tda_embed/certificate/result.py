@@ -11,10 +11,9 @@ from numpy.typing import ArrayLike
 
 from tda_embed import options
 from tda_embed.arrays import Floats, Integers
+from tda_embed.certificate.angles import angles_of
 from tda_embed.certificate.storage import SavedCertificate, fingerprint, stated
-from tda_embed.certificate.unseen import checked_rows, distances_to
 from tda_embed.classes.basis import Chain, Classes, Terms
-from tda_embed.classes.circular import AngleMap, FinerLandmarks
 from tda_embed.classes.loops import short_loops
 from tda_embed.classes.naming import Component, named_components
 from tda_embed.classes.ring import Ring
@@ -299,20 +298,8 @@ class Result:
             >>> circle.circular_coordinates().shape, circle.circular_coordinates([[0.6, 0.8]]).shape
             ((24, 1), (1, 1))
         """
-        loops, first = self._answer()[1:2], self.rungs[0]
-        rows = None if new is None else checked_rows(new, self.sample)
-        space, projection, finer = self.sample, None, None
-        if isinstance(self.evidence, Estimation):
-            view, projection = self.evidence.view, self.evidence.projection
-            space, count = view.space, len(view.landmarks)
-            if not view.is_metric:  # farthest points of the sample would be strays, or lie across a neck
-                finer = FinerLandmarks(view.landmarks, view.entries(count), float(view.covers[-1]))
-        classes = Classes(self.complex.for_one_use(), first.sigma, 0)
-        angle_map = AngleMap.of(classes, space, self.landmarks, first.sigma_double_prime, finer)
-        if rows is None:
-            angles = angle_map.at(space.row, space.size)
-        else:
-            angles = angle_map.at(distances_to(rows, self.sample, projection), len(rows))
+        loops = self._answer()[1:2]
+        angles = angles_of(self.evidence, self.rungs[0], new)
         if torsion := loops[0] - angles.shape[1]:
             warnings.warn(
                 f"{torsion} of the {loops[0]} degree-1 classes over Z/{self.field} come from torsion, "

@@ -153,12 +153,8 @@ class Observation:
     def _reason(self, taken: Candidate | None) -> str:
         judgement = self.judgement
         if taken:
-            return (
-                f"You chose this candidate; the evidence does not settle it. {judgement.doubt or ''}".strip(
-                    ". "
-                )
-                + "."
-            )
+            doubt = f" {judgement.doubt}." if judgement.doubt else ""
+            return f"You chose this candidate; the evidence does not settle it.{doubt}"
         if judgement.doubt:
             return f"{judgement.doubt}; {judgement.advice}."
         proof = "a proof needs both the reach and the covering radius"

@@ -24,12 +24,10 @@ class Survey:
     """The spacing view comes first, and is always there.
 
     Attributes:
-        space: What the views look at: the sample, or its projection.
         error: The stated noise and the rounding.
         clutter_width: How far a background of clutter extends from the dense parts, or 0.
     """
 
-    space: Sample
     projection: Projection | None
     error: float
     clutter_width: float
@@ -64,7 +62,12 @@ class Survey:
                 own = Subsample.of(sample, MOST_POINTS, repeat_radius(sample))
             others += chain_views(own, max_degree, field, budget)
         views, all_bars = tuple(view for view, _ in others), (bars, *(bars for _, bars in others))
-        return cls(space, projected, error, clutter_width, spacing, views, all_bars, field), points
+        return cls(projected, error, clutter_width, spacing, views, all_bars, field), points
+
+    @property
+    def space(self) -> Sample:
+        """What the views look at: the sample, or its projection."""
+        return self.spacing.space
 
     @property
     def views(self) -> tuple[View, ...]:

@@ -59,7 +59,7 @@ def chain_views(
     views = []
     for links in graphs:
         np.fill_diagonal(links, False)
-        if components(csr_array(links)).any():
+        if components(links).any():
             continue
         steps = shortest_path(csr_array(links), unweighted=True).astype(np.int16)
         places, covers = farthest_first(steps, len(points))

@@ -1,4 +1,4 @@
-"""Points that were not in the sample, given as the sample was: by coordinates, or by distances."""
+"""The angles of a result, for its sample or for new points given as the sample was."""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -7,13 +7,35 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tda_embed.arrays import Floats
+from tda_embed.classes.basis import Classes
+from tda_embed.classes.circular import AngleMap, FinerLandmarks
+from tda_embed.core.theorems.theorem import Rung
 from tda_embed.errors import InputError
+from tda_embed.estimation.evidence import Estimation
 from tda_embed.estimation.projection import Projection
 from tda_embed.input import Sample, is_frame
 from tda_embed.input.sources.containers import real_array
+from tda_embed.proof import Proof
 
 
-def checked_rows(new: ArrayLike, sample: Sample) -> Floats:
+def angles_of(evidence: Proof | Estimation, first: Rung, new: ArrayLike | None) -> Floats:
+    """An estimate's angles are worked out in the view that found its loops."""
+    sample = space = evidence.sample
+    rows = None if new is None else _checked_rows(new, sample)
+    projection, finer = None, None
+    if isinstance(evidence, Estimation):
+        view, projection = evidence.view, evidence.projection
+        space = view.space
+        if not view.is_metric:  # farthest points of the sample would be strays, or lie across a neck
+            finer = FinerLandmarks(view.landmarks, view.entries(len(view.landmarks)), float(view.covers[-1]))
+    classes = Classes(evidence.complex.for_one_use(), first.sigma, 0)
+    angle_map = AngleMap.of(classes, space, evidence.landmarks, first.sigma_double_prime, finer)
+    if rows is None:
+        return angle_map.at(space.row, space.size)
+    return angle_map.at(_distances_to(rows, sample, projection), len(rows))
+
+
+def _checked_rows(new: ArrayLike, sample: Sample) -> Floats:
     """One row per new point. From a DataFrame, the sample's own columns are taken by name."""
     names = getattr(sample, "columns", None) if sample.points is not None else sample.labels
     present = {str(column): column for column in getattr(new, "columns", ())}
@@ -33,7 +55,7 @@ def checked_rows(new: ArrayLike, sample: Sample) -> Floats:
     return rows
 
 
-def distances_to(rows: Floats, sample: Sample, projection: Projection | None) -> Callable[[int], Floats]:
+def _distances_to(rows: Floats, sample: Sample, projection: Projection | None) -> Callable[[int], Floats]:
     """From a point of the sample to each new one, after the projection if there is one."""
     points = sample.points
     if projection:
