@@ -80,7 +80,8 @@ class Proof:
         """Apart from the sample and `complex`."""
         embedding = self.proposal.embedding
         diagrams = [each.diagrams for each in (self.verdict, self.finer) if each and each.diagrams]
-        graphs = sum(FilteredComplex(each.filtration).nbytes for each in diagrams)
+        others = [each.filtration for each in diagrams if each.filtration is not self.complex.filtration]
+        graphs = sum(FilteredComplex(each).nbytes for each in others)
         return graphs + (0 if embedding is None else embedding.distances.nbytes)
 
     @property
@@ -131,11 +132,7 @@ def prove(
     else:
         verdict = Verdict(claim, Status.INCONCLUSIVE, proposal.failure or "The hypotheses are in doubt.")
     radius = theorem.scale if proposal.failure else claim.rungs[1].sigma
-    filtered = FilteredComplex.of_claim(sample, claim, radius, route.budget)
-    if verdict.diagrams and claim.filtration == "cech":  # the same complex, whose size is known by now
-        measured = copy(verdict.diagrams.filtration)
-        measured.graph = filtered.graph
-        filtered = FilteredComplex(measured)
+    filtered = FilteredComplex.of_verdict(sample, verdict, radius, route.budget)
     return _concluded(sample, route, proposal, filtered, verdict, finer, field)
 
 
@@ -198,10 +195,11 @@ def _own_persistence(
 ) -> Persistence:
     """A Rips verdict has only the bars at its two radii, so its whole diagrams wait until they are wanted."""
     engine = route.engine if registry.built_in_name("engine", route.engine) else None
-    known = verdict.diagrams if filtered.rule == "cech" else None
-    if engine is None and filtered.rule == "rips" and sum(filtered.estimated_sizes) < _FEW_SIMPLICES:
+    model = verdict.claim.filtration
+    known = verdict.diagrams if model == "cech" else None
+    if engine is None and model == "rips" and sum(filtered.estimated_sizes) < _FEW_SIMPLICES:
         engine = "native"
-    return Persistence(filtered, filtered.rule, verdict.claim.field, engine, sample.description, known)
+    return Persistence(filtered, model, verdict.claim.field, engine, sample.description, known)
 
 
 def _second_opinion(
@@ -209,9 +207,14 @@ def _second_opinion(
 ) -> Persistence | None:
     """From the engine or the filtration that the user chose, if it is not the core's own."""
     own_engine = route.engine is None or registry.built_in_name("engine", route.engine) == engine_of(verdict)
-    if own_engine and registry.built_in_name("filtration", route.filtration):
+    own_filtration = registry.built_in_name("filtration", route.filtration)
+    if own_engine and own_filtration:
         return None
-    # A copy, so that nothing a plugin writes can reach the complex that the classes come from.
-    theirs = build_complex(deepcopy(filtered.graph), filtered.max_dimension, route.filtration)
+    # Copies, so that nothing a plugin writes can reach the complex that the classes come from.
+    if own_filtration:
+        theirs = deepcopy(filtered)
+    else:
+        whole = FilteredComplex.of_claim(sample, verdict.claim, filtered.graph.max_radius, route.budget)
+        theirs = build_complex(deepcopy(whole.graph), filtered.max_dimension, route.filtration)
     name = registry.name_of("filtration", route.filtration)
     return Persistence(theirs, name, verdict.claim.field, route.engine, sample.description)

@@ -80,7 +80,7 @@ class Result:
 
     @property
     def complex(self) -> FilteredComplex:
-        """The Čech or Rips complex, whose vertex i is `landmarks[i]`."""
+        """The Čech, alpha or Rips complex, whose vertex i is `landmarks[i]`."""
         return self.evidence.complex
 
     @property
@@ -337,8 +337,9 @@ class Result:
         ours.budget.require(
             _BYTES_PER_NETWORKX_EDGE * len(ours.edges), "The networkx graph", "Use fewer landmarks"
         )
-        edges = zip(self.landmarks[ours.edges].tolist(), ours.lengths.tolist(), strict=True)
-        graph.add_edges_from((u, v, {"weight": length, "radius": length / 2}) for (u, v), length in edges)
+        ends, radii = self.landmarks[ours.edges].tolist(), self.complex.for_one_use().layer(1).radii.tolist()
+        edges = zip(ends, ours.lengths.tolist(), radii, strict=True)
+        graph.add_edges_from((u, v, {"weight": length, "radius": radius}) for (u, v), length, radius in edges)
         return graph
 
     def save(self, path: str | os.PathLike[str]) -> None:

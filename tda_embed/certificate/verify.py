@@ -23,6 +23,7 @@ from tda_embed.input import Columns, Data, Sample, admitted
 from tda_embed.margins import finer_verdict
 from tda_embed.options import Kind
 from tda_embed.runtime.budget import Budget
+from tda_embed.runtime.forecast import most_landmarks
 from tda_embed.runtime.progress import showing
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.refutation.cheap import finer_gap, first_witness, gram_witness
@@ -219,6 +220,8 @@ def _decided(saved: SavedCertificate, sample: Sample, theorem: Theorem, budget: 
 
 def _refitted_to_rounding(order: FarthestPoints, claim: Claim) -> Claim | None:
     """If the radii fail only for being fitted to less rounding: the claim with slightly larger ones."""
+    if len(claim.landmarks) > most_landmarks(Budget.of()):
+        return None
     entries, farthest = order.entries(len(claim.landmarks)), order.radius(len(claim.landmarks))
     built = entries if claim.coordinates is None else euclidean_distances(claim.coordinates)
 
@@ -239,7 +242,7 @@ def _second_opinion(
     """The ranks by another engine than the file's and the core's, if any can do the job."""
     claim, (first, second) = verdict.claim, verdict.claim.rungs
     with suppress(BudgetError):  # the other engines need far more memory than ours
-        filtered = FilteredComplex.of_claim(sample, claim, second.sigma, budget)
+        filtered = FilteredComplex.of_verdict(sample, verdict, second.sigma, budget)
         if engine := other_than((maker, engine_of(verdict)), filtered, claim.field):
             bars = Persistence(filtered, claim.filtration, claim.field, engine)
             return engine, bars.betti(first.sigma, second.sigma)

@@ -42,7 +42,7 @@ class Skeleton:
             needed = classes.complex.nbytes + _BYTES_PER_VALUE * len(edges) * carried.sum()
             budget.require(needed, f"Following {carried.sum():,} loops of one piece", "Use fewer landmarks")
             values = values_on([cocycles[place] for place in np.flatnonzero(carried)], edges, dense)
-            lengths = np.maximum(2 * layer.radii[edges], shortest)
+            lengths = np.maximum(classes.complex.graph.lengths[edges], shortest)
             ends = np.searchsorted(vertices, layer.vertices[edges]).astype(np.int32)
             yield cls(vertices, ends, lengths, values.T)
 

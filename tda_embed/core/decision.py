@@ -1,5 +1,6 @@
 """The verdict on a claim. Nothing else in the package says "certified"."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -7,9 +8,11 @@ import numpy as np
 import scipy
 
 from tda_embed import options
+from tda_embed.arrays import Floats
 from tda_embed.core.claim import Claim
 from tda_embed.core.entries import Entries, farthest_entry
-from tda_embed.core.ranks.cliques import CechFiltration, RipsFiltration
+from tda_embed.core.ranks.alpha import AlphaFiltration
+from tda_embed.core.ranks.cliques import RipsFiltration
 from tda_embed.core.ranks.collapse import collapsed
 from tda_embed.core.ranks.diagrams import Diagrams, surviving_ranks
 from tda_embed.core.ranks.graph import Graph
@@ -18,7 +21,7 @@ from tda_embed.core.theorems.pairs import Pairs
 from tda_embed.core.theorems.theorem import GREATEST_LENGTH, LEAST_LENGTH
 from tda_embed.figures import exactly, rounded_down
 from tda_embed.runtime.budget import Budget
-from tda_embed.runtime.forecast import require_landmarks
+from tda_embed.runtime.forecast import MANY_LANDMARKS, most_landmarks, require_landmarks
 
 UNBOUNDED = (
     "Paths through a graph are not the shape's geodesics until their error is stated: "
@@ -72,20 +75,43 @@ def decide(sample: Entries, claim: Claim, budget: Budget | None = None) -> Verdi
 
 def _checked(sample: Entries, claims: list[Claim], budget: Budget) -> list[Verdict]:
     """Verdicts that lack only their ranks. The claims differ in the scale, δ and the rungs, at most."""
-    claim, points, cech = claims[0], claims[0].coordinates, claims[0].filtration == "cech"
-    require_landmarks(Budget.of(), len(claim.landmarks))
-    farthest, entries = farthest_entry(sample, claim.landmarks), sample.among(claim.landmarks)
-    built = entries if points is None else scipy.spatial.distance.cdist(points, points)
-    pairs = Pairs.of(built, entries, claim.theorem, claim.max_degree, cech)
-    verdicts = [_verdict(sample, each, pairs, farthest) for each in claims]
-    passed = [each for each in verdicts if each.status != Status.INCONCLUSIVE]
-    if not passed:
+    claim, farthest = claims[0], farthest_entry(sample, claims[0].landmarks)
+    points, dimension = claim.coordinates, claim.max_degree + 1
+    if points is None and sample.points is not None:
+        points = sample.points[claim.landmarks]
+    for pairs in _pairs_to_try(sample, claim, claim.theorem.landmark_radius(farthest)):
+        verdicts = [_verdict(sample, each, pairs, farthest) for each in claims]
+        if passed := [each for each in verdicts if each.status != Status.INCONCLUSIVE]:
+            break
+    else:
         return verdicts
     radii = sorted({rung.sigma for each in passed for rung in each.claim.rungs})
-    graph, dimension = Graph.of_matrix(built, radii[-1], None, budget), claim.max_degree + 1
-    shared = CechFiltration(graph, dimension) if cech else RipsFiltration(collapsed(graph, radii), dimension)
-    diagrams = Diagrams(shared)
+    if claim.filtration == "cech" and points is not None:
+        diagrams = Diagrams(AlphaFiltration(points, radii[-1], dimension, budget, tuple(radii)).or_cheaper())
+    else:
+        graph = Graph.of_matrix(_built(sample, claim), radii[-1], None, budget)
+        diagrams = Diagrams(RipsFiltration(collapsed(graph, radii), dimension))
     return [replace(each, diagrams=diagrams) if each in passed else each for each in verdicts]
+
+
+def _pairs_to_try(sample: Entries, claim: Claim, delta: float) -> Iterator[Pairs]:
+    """Many landmarks of a point cloud have too many pairs. Their own are looked at only if need be."""
+    count, cech = len(claim.landmarks), claim.filtration == "cech"
+    if cech and claim.coordinates is None and count > MANY_LANDMARKS:
+        yield Pairs.of_every_length(delta, claim.theorem, claim.max_degree)
+        if count > most_landmarks(Budget.of()):
+            return
+    require_landmarks(Budget.of(), count)
+    yield Pairs.of(
+        _built(sample, claim), sample.among(claim.landmarks), claim.theorem, claim.max_degree, cech
+    )
+
+
+def _built(sample: Entries, claim: Claim) -> Floats:
+    """The distances that the complex is built on."""
+    if claim.coordinates is None:
+        return sample.among(claim.landmarks)
+    return np.asarray(scipy.spatial.distance.cdist(claim.coordinates, claim.coordinates))
 
 
 def _verdict(sample: Entries, claim: Claim, pairs: Pairs, farthest: float | None) -> Verdict:

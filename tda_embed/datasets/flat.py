@@ -1,15 +1,17 @@
 """Flat shapes: a box whose sides are free or glued. The parameters are lengths along the box."""
 
 from abc import abstractmethod
-from functools import cached_property, partial
-from math import inf, isqrt, pi
+from functools import cached_property, partial, reduce
+from math import comb, inf, pi
 from typing import ClassVar
 
 import numpy as np
 from scipy.spatial import KDTree, Voronoi
 from scipy.spatial.distance import cdist
 
+from tda_embed import options
 from tda_embed.arrays import Floats
+from tda_embed.datasets.cover import Chart
 from tda_embed.datasets.shape import Sampling, Shape, draw
 
 _NEIGHBOURING_TILES = [(across, up) for across in (-1, 0, 1) for up in (-1, 0, 1)]
@@ -23,6 +25,9 @@ class _Segment(Shape):
     def distances_from(self, rows: slice) -> Floats:
         return np.abs(self.parameters[rows] - self.parameters.T)
 
+    def _chart(self) -> Chart:
+        return Chart((1.0,))
+
     def _largest_gap(self) -> float:
         stops = np.sort(self.parameters[:, 0])
         return float(max(stops[0], 1 - stops[-1], np.diff(stops).max(initial=0) / 2))
@@ -35,14 +40,20 @@ class _Rectangle(Shape):
     def _tile(self, across: int, up: int) -> Floats:
         """The copy of the sample in a neighbouring tile: glued on, or mirrored in a free side."""
 
+    def _chart(self) -> Chart:
+        return Chart(self.sides)
+
     def _largest_gap(self) -> float:
+        if self.dimension != 2:
+            return super()._largest_gap()
         copies = np.vstack([self._tile(*tile) for tile in _NEIGHBOURING_TILES])
         corners = np.clip(Voronoi(copies).vertices, 0, self.sides)
         return float(KDTree(copies).query(corners)[0].max())
 
     def _wrapped(self, rows: slice, axis: int, sign: int = 1) -> Floats:
-        apart = np.abs(self.parameters[rows, axis, None] - sign * self.parameters[:, axis]) % self.sides[axis]
-        return np.minimum(apart, self.sides[axis] - apart)
+        """Along an axis that is a circle of length 2π."""
+        apart = np.abs(self.parameters[rows, axis, None] - sign * self.parameters[:, axis]) % (2 * pi)
+        return np.minimum(apart, 2 * pi - apart)
 
 
 class _Torus(_Rectangle):
@@ -53,7 +64,11 @@ class _Torus(_Rectangle):
         return np.column_stack([wave(angle) for angle in self.parameters.T for wave in (np.cos, np.sin)])
 
     def distances_from(self, rows: slice) -> Floats:
-        return np.asarray(np.hypot(self._wrapped(rows, 0), self._wrapped(rows, 1)))
+        axes = range(self.parameters.shape[1])
+        return np.asarray(reduce(np.hypot, (self._wrapped(rows, axis) for axis in axes)))
+
+    def _chart(self) -> Chart:
+        return Chart((2 * pi,) * self.dimension)
 
     def _tile(self, across: int, up: int) -> Floats:
         return np.asarray(self.parameters + np.multiply(self.sides, (across, up)))
@@ -123,7 +138,7 @@ def segment(size: int, sampling: Sampling = "random", random_state: int = 0) -> 
     return draw(uniform, size, sampling, random_state, lambda: np.linspace(0, 1, size)[:, None])
 
 
-def flat_torus(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
+def flat_torus(size: int, sampling: Sampling = "random", random_state: int = 0, dimension: int = 2) -> Shape:
     """Sample a torus: the pairs of two angles, with two independent loops and one cavity.
 
     It is the product of two unit circles, in four dimensions, and so has none of a doughnut's stretching. The
@@ -132,8 +147,9 @@ def flat_torus(size: int, sampling: Sampling = "random", random_state: int = 0) 
     Args:
         size: The number of points.
         sampling: "random" for independent uniform points, or "even" for well-spread ones: a grid, if
-            `size` is a square.
+            `size` is a square, or in general a power with the exponent `dimension`.
         random_state: The seed of the random choices.
+        dimension: The number of angles. Each adds a loop, and two coordinates.
 
     Example:
         >>> import tda_embed as te
@@ -141,13 +157,19 @@ def flat_torus(size: int, sampling: Sampling = "random", random_state: int = 0) 
         >>> torus.points.shape, torus.betti
         ((100, 4), (1, 2, 1))
     """
-    side = isqrt(max(size, 1))
+    dimension = options.whole_number("dimension", dimension, 1)
+    side = round(max(size, 1) ** (1 / dimension))
+    betti = tuple(comb(dimension, degree) for degree in range(max(dimension, 2) + 1))
+
+    def uniform(generator: np.random.Generator, count: int) -> Shape:
+        return _Torus(
+            generator.random((count, dimension)) * (2 * pi), 1.0, betti, dimension, (2 * pi) ** dimension
+        )
 
     def grid() -> Floats:
-        return np.indices((side, side)).reshape(2, -1).T * (2 * pi / side)
+        return np.indices((side,) * dimension).reshape(dimension, -1).T * (2 * pi / side)
 
-    uniform = partial(_scatter, _Torus, 1.0, (1, 2, 1))
-    return draw(uniform, size, sampling, random_state, grid if side**2 == size else None)
+    return draw(uniform, size, sampling, random_state, grid if side**dimension == size else None)
 
 
 def klein_bottle(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:

@@ -1,14 +1,18 @@
-"""Unit spheres and their quotients by the antipodal map. The parameters are unit vectors."""
+"""Unit spheres and the projective spaces, which are their quotients. The parameters are unit vectors."""
 
 from functools import cached_property
 from math import gamma, pi
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import cdist
 
 from tda_embed.arrays import Floats
+from tda_embed.datasets.cover import Chart
 from tda_embed.datasets.shape import Sampling, Shape, draw
+
+_HULL_UP_TO = 3  # dimensions: beyond, a convex hull has too many faces
 
 
 class _Sphere(Shape):
@@ -19,8 +23,11 @@ class _Sphere(Shape):
     def distances_from(self, rows: slice) -> Floats:
         return _angles(self.parameters[rows], self.parameters)
 
+    def _chart(self) -> Chart:
+        return _polar_chart((pi,) * (self.dimension - 1) + (2 * pi,))
+
     def _largest_gap(self) -> float:
-        return _widest_empty_cap(self.parameters)
+        return _widest_empty_cap(self.parameters) if self.dimension <= _HULL_UP_TO else super()._largest_gap()
 
 
 class _ProjectiveSpace(Shape):
@@ -36,8 +43,45 @@ class _ProjectiveSpace(Shape):
         angles = _angles(self.parameters[rows], self.parameters)
         return np.where(angles < pi / 2, angles, pi - angles)
 
+    def _chart(self) -> Chart:
+        return _polar_chart((pi,) * self.dimension)
+
     def _largest_gap(self) -> float:
+        if self.dimension > _HULL_UP_TO:
+            return super()._largest_gap()
         return min(pi / 2, _widest_empty_cap(np.vstack([self.parameters, -self.parameters])))
+
+
+class _ComplexProjectivePlane(Shape):
+    """The parameters are the real parts of three complex numbers, and then their imaginary parts."""
+
+    @cached_property
+    def _vectors(self) -> NDArray[np.complex128]:
+        return np.asarray(self.parameters[:, :3] + 1j * self.parameters[:, 3:])
+
+    @cached_property
+    def points(self) -> Floats:
+        """The matrix that projects onto the line, over √2."""
+        mixed = self._vectors * np.roll(self._vectors, 1, axis=1).conj()
+        return np.hstack([np.abs(self._vectors) ** 2 * 0.5**0.5, mixed.real, mixed.imag])
+
+    def distances_from(self, rows: slice) -> Floats:
+        cosines = np.abs(self._vectors[rows] @ self._vectors.conj().T)
+        return np.asarray(np.arctan2(cdist(self.points[rows], self.points), cosines))
+
+    def _chart(self) -> Chart:
+        """Two angles for the three moduli, and two phases."""
+        moduli = _polar_chart((pi / 2, pi / 2))
+
+        def parameters(places: Floats) -> Floats:
+            vectors = moduli.parameters(places[:, :2]) * np.exp(1j * np.pad(places[:, 2:], ((0, 0), (1, 0))))
+            return np.hstack([vectors.real, vectors.imag])
+
+        def stretches(centres: Floats, halves: Floats) -> Floats:
+            largest = moduli.parameters(centres[:, :2])[:, 1:] + halves[:, :2].sum(axis=1, keepdims=True)
+            return np.hstack([moduli.stretches(centres[:, :2], halves[:, :2]), np.minimum(largest, 1)])
+
+        return Chart((*moduli.sides, 2 * pi, 2 * pi), parameters, stretches)
 
 
 def circle(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
@@ -134,6 +178,45 @@ def projective_space(
         return _ProjectiveSpace(directions, 0.5, betti, dimension, _area(dimension) / 2)
 
     return draw(uniform, size, sampling, random_state)
+
+
+def complex_projective_plane(size: int, sampling: Sampling = "random", random_state: int = 0) -> Shape:
+    """Sample CP²: the pure states of a quantum system with three levels. It has four dimensions.
+
+    Its class of degree 2 has a square that is not zero, which tells it from a 2-sphere and a 4-sphere joined
+    at a point. Distances are angles between complex lines, at most π/2, and the reach is 1/2.
+
+    Args:
+        size: The number of points.
+        sampling: "random" for independent uniform points, or "even" for well-spread ones.
+        random_state: The seed of the random choices.
+
+    Example:
+        >>> import tda_embed as te
+        >>> states = te.datasets.complex_projective_plane(100)
+        >>> states.points.shape, states.betti
+        ((100, 9), (1, 0, 1, 0, 1))
+    """
+
+    def uniform(generator: np.random.Generator, count: int) -> Shape:
+        return _ComplexProjectivePlane(_directions(generator, count, 5), 0.5, (1, 0, 1, 0, 1), 4, pi**2 / 2)
+
+    return draw(uniform, size, sampling, random_state)
+
+
+def _polar_chart(sides: tuple[float, ...]) -> Chart:
+    """Spherical coordinates: each angle turns on a circle of radius the product of the earlier sines."""
+
+    def running_products(sines: Floats) -> Floats:
+        return np.cumprod(np.pad(sines, ((0, 0), (1, 0)), constant_values=1), axis=1)
+
+    def parameters(angles: Floats) -> Floats:
+        return running_products(np.sin(angles)) * np.pad(np.cos(angles), ((0, 0), (0, 1)), constant_values=1)
+
+    def stretches(centres: Floats, halves: Floats) -> Floats:
+        return running_products(np.minimum(np.sin(centres) + halves, 1))[:, :-1]
+
+    return Chart(sides, parameters, stretches)
 
 
 def _directions(generator: np.random.Generator, count: int, dimension: int) -> Floats:

@@ -7,13 +7,17 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from tda_embed.arrays import Floats
+from tda_embed.datasets.cover import Chart, largest_gap
 from tda_embed.errors import InputError
+from tda_embed.runtime.workers import THREADS, in_threads
 
 Sampling = Literal["random", "even"]
 
 _CANDIDATES_PER_EVEN_POINT = 30  # more would spread the points more evenly, and take longer
+_SHORT_CHORD = 0.65  # in reaches: its arc is under 2% longer
 _ROWS_PER_BLOCK = 256  # keeps the temporary arrays small beside the matrix
 
 
@@ -68,7 +72,25 @@ class Shape(ABC):
         """
 
     @abstractmethod
-    def _largest_gap(self) -> float: ...
+    def _chart(self) -> Chart: ...
+
+    def _largest_gap(self) -> float:
+        """Shapes of few dimensions replace this bound by the exact value."""
+        tree, reach = KDTree(self.points), self.reach
+
+        def gaps_at(parameters: Floats) -> Floats:
+            blocks = np.array_split(replace(self, parameters=parameters).points, THREADS)
+            gaps = np.concatenate([chords for chords, _ in in_threads(tree.query, blocks)])
+            far = np.flatnonzero(gaps > _SHORT_CHORD * reach)
+            if reach < np.inf:  # no path is longer than the arc that the reach allows on its chord
+                gaps = 2 * reach * np.arcsin(np.minimum(gaps / (2 * reach), 1))
+            for start in range(0, len(far), _ROWS_PER_BLOCK):
+                rows = far[start : start + _ROWS_PER_BLOCK]
+                both = replace(self, parameters=np.vstack([parameters[rows], self.parameters]))
+                gaps[rows] = both.distances_from(slice(len(rows)))[:, len(rows) :].min(axis=1)
+            return gaps
+
+        return largest_gap(self._chart(), gaps_at)
 
     @cached_property
     def distances(self) -> Floats:
@@ -82,7 +104,10 @@ class Shape(ABC):
 
     @cached_property
     def covering_radius(self) -> float:
-        """The greatest geodesic distance from a point of the shape to the sample, rounded up."""
+        """The greatest geodesic distance from a point of the shape to the sample, rounded up.
+
+        Where it cannot be found exactly, as for products, it is a bound that is at most 3% too large.
+        """
         return self._largest_gap() * (1 + 1e-9)
 
     def __repr__(self) -> str:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tda_embed.arrays import Integers
+from tda_embed.core import Verdict
 from tda_embed.core.claim import Claim, Model
 from tda_embed.core.ranks.cliques import CechFiltration, RipsFiltration
 from tda_embed.core.ranks.complex import Complex
 from tda_embed.core.ranks.filtration import Batch, Layer
 from tda_embed.core.ranks.graph import Graph
-from tda_embed.engines.graphs import euclidean_distances
 from tda_embed.errors import InputError
 from tda_embed.input import Sample
 from tda_embed.runtime.budget import Budget
@@ -38,7 +38,7 @@ class ListedFiltration:
     name: str = "listed"
 
     def cofacets(self, layer: Layer) -> Iterator[Batch]:
-        yield self.batches[layer.vertices.shape[1] - 1]
+        yield self.batches[layer.dimension]
 
     @property
     def estimated_sizes(self) -> list[float]:
@@ -63,14 +63,23 @@ class FilteredComplex(Complex):
 
     @classmethod
     def of_claim(cls, sample: Sample, claim: Claim, max_radius: float, budget: Budget) -> "FilteredComplex":
-        """The complex that a claim speaks of, with no edge collapsed."""
-        if claim.coordinates is None:
-            points = None if sample.points is None else sample.points[claim.landmarks]
-            graph = Graph.of_matrix(sample.among(claim.landmarks), max_radius, points, budget)
+        """The Čech or Rips complex that a claim speaks of, with no edge collapsed."""
+        if claim.coordinates is not None:
+            graph = Graph.of_points(claim.coordinates, max_radius, budget)
+        elif sample.points is not None:
+            graph = Graph.of_points(sample.points[claim.landmarks], max_radius, budget)
         else:
-            points = claim.coordinates
-            graph = Graph.of_matrix(euclidean_distances(points), max_radius, points, budget)
+            graph = Graph.of_matrix(sample.among(claim.landmarks), max_radius, None, budget)
         return cls.of(graph, claim.max_degree + 1, claim.filtration)
+
+    @classmethod
+    def of_verdict(
+        cls, sample: Sample, verdict: Verdict, max_radius: float, budget: Budget
+    ) -> "FilteredComplex":
+        """The same, or the alpha complex if the ranks came from that."""
+        if verdict.diagrams and verdict.claim.filtration == "cech":
+            return cls(verdict.diagrams.filtration)
+        return cls.of_claim(sample, verdict.claim, max_radius, budget)
 
     @classmethod
     def from_simplices(
@@ -112,7 +121,7 @@ class FilteredComplex(Complex):
 
     @property
     def rule(self) -> str:
-        """Which filtration it is: "cech", "rips", or "listed" for a plugin's own."""
+        """Which filtration it is: "cech", "alpha", "rips", or "listed" for a plugin's own."""
         return self.filtration.name
 
     @property

@@ -19,16 +19,15 @@ _FEW_POINTS = 1000
 
 def graph_of_sample(sample: Sample, max_radius: float, budget: Budget) -> Graph:
     """Without forming the matrix of a large sample."""
+    if sample.points is not None:
+        return Graph.of_points(sample.points, max_radius, budget)
     if sample.size <= _FEW_POINTS:
-        return Graph.of_matrix(sample.among(np.arange(sample.size)), max_radius, sample.points, budget)
+        return Graph.of_matrix(sample.among(np.arange(sample.size)), max_radius, None, budget)
     probes = np.linspace(0, sample.size - 1, 50).astype(int)
     degree = np.mean([is_edge(sample.row(index), max_radius).sum() - 1 for index in probes])
     require_edges(budget, degree * sample.size / 2)
-    if sample.points is None:
-        edges, lengths = _scan_rows(sample, max_radius, budget)
-    else:
-        edges, lengths = _search_tree(sample.points, max_radius)
-    return Graph(sample.size, edges.astype(np.int32), lengths, max_radius, sample.points, budget)
+    edges, lengths = _scan_rows(sample, max_radius, budget)
+    return Graph(sample.size, edges.astype(np.int32), lengths, max_radius, None, budget)
 
 
 def before_coning(graph: Graph) -> Graph:
@@ -67,13 +66,3 @@ def _scan_rows(sample: Sample, max_radius: float, budget: Budget) -> tuple[Integ
             advance()
     earlier = np.repeat(np.arange(sample.size), [len(some) for some in later])
     return np.column_stack([earlier, np.concatenate(later)]), np.concatenate(lengths)
-
-
-def _search_tree(points: Floats, max_radius: float) -> tuple[Integers, Floats]:
-    from scipy.spatial import KDTree
-
-    pairs = KDTree(points).query_pairs(2 * max_radius * (1 + 1e-12), output_type="ndarray")
-    first, second = np.divmod(np.sort(pairs[:, 0] * len(points) + pairs[:, 1]), len(points))
-    lengths = np.sqrt(sum((axis[first] - axis[second]) ** 2 for axis in points.T))
-    near = is_edge(lengths, max_radius)
-    return np.column_stack([first[near], second[near]]), lengths[near]

@@ -17,6 +17,9 @@ FILLED_IN = (
     "Lower max_degree or the radius, or raise max_memory."
 )
 
+MANY_LANDMARKS = 300  # have more pairs than stand for all lengths
+FEWEST_FOR_A_THREAD = 100_000  # candidate cliques
+
 _BYTES_PER_ENTRY = 100  # the check holds a dozen numbers for every two landmarks
 _BYTES_PER_EDGE = 100
 _THINNED_SHARE = 0.15  # of the top simplices, that a thinned reduction stores
@@ -39,9 +42,13 @@ def most_landmarks(budget: Budget) -> int:
     return int(min(max(budget.limit / _BYTES_PER_ENTRY, 1), 1e18) ** 0.5)
 
 
+def edge_bytes(count: float) -> float:
+    return count * _BYTES_PER_EDGE
+
+
 def require_edges(budget: Budget, count: float) -> None:
     work = f"A graph of {count:.2g} edges"
-    budget.require(count * _BYTES_PER_EDGE, work, "Use a smaller radius or fewer points")
+    budget.require(edge_bytes(count), work, "Use a smaller radius or fewer points")
 
 
 def require_simplices(budget: Budget, sizes: Sequence[float], thinned: bool = False) -> None:
@@ -73,9 +80,10 @@ def implicit_bytes(sizes: Sequence[float]) -> float:
 
 
 def _reduction_bytes(sizes: Sequence[float]) -> float:
-    """Per simplex: its facets, their transposed copy, and the arrays of the reduction."""
-    stored = sum(size * (12 * (dimension + 1) + 24) for dimension, size in enumerate(sizes))
-    return _OVERHEAD * (stored + 80 * sum(sizes[:-1]))
+    """Every layer is stored, and one at a time has its transposed copy and the arrays of a reduction."""
+    stored = sum(size * (4 * (dimension + 1) + 12) for dimension, size in enumerate(sizes))
+    working = (sizes[k] * (8 * (k + 1) + 12) + 80 * sizes[k - 1] for k in range(1, len(sizes)))
+    return _OVERHEAD * (stored + max(working, default=0))
 
 
 def layer_bytes(facets: Integers) -> int:

@@ -7,15 +7,15 @@ from math import inf, pi
 import numpy as np
 
 from tda_embed.arrays import Floats, Integers, largest_finite
-from tda_embed.core.ranks.graph import Graph
+from tda_embed.core.ranks.alpha import AlphaFiltration
 from tda_embed.core.theorems import Reach, Theorem
 from tda_embed.core.theorems.pairs import Pairs
 from tda_embed.core.theorems.theorem import Rungs
 from tda_embed.embedding import Embedding, Program, constants, solve
-from tda_embed.engines import FilteredComplex
 from tda_embed.engines.graphs import euclidean_distances
 from tda_embed.runtime import registry
-from tda_embed.runtime.forecast import require_landmarks
+from tda_embed.runtime.forecast import MANY_LANDMARKS, most_landmarks, require_landmarks, require_simplices
+from tda_embed.runtime.stars import Stars, is_tiny
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.paper import Constants, paper_rungs
 from tda_embed.search.route import Route
@@ -28,8 +28,9 @@ class Attempt:
 
     Attributes:
         delta: The radius within which the landmarks cover the shape.
-        entries: Those among the landmarks.
+        entries: Those among the landmarks or, if the check stands for every length, among the first few.
         longest: The largest finite entry that has been seen.
+        points: The landmarks' coordinates, if there are any.
     """
 
     theorem: Theorem
@@ -39,15 +40,25 @@ class Attempt:
     entries: Floats
     built: Floats
     longest: float
+    points: Floats | None
     embedding: Embedding | None = None
 
     @classmethod
     def on_input(cls, order: FarthestPoints, theorem: Theorem, route: Route, count: int) -> "Attempt":
         """With the first `count` landmarks, and the input's own distances."""
-        require_landmarks(route.budget, count)
-        entries, delta = order.entries(count), theorem.landmark_radius(order.radius(count))
-        longest = max(order.sample.longest, largest_finite(entries))
-        return cls(theorem, route, order.take(count), delta, entries, entries, longest)
+
+        def measuring(measured: int) -> "Attempt":
+            require_landmarks(route.budget, measured)
+            entries, delta = order.entries(measured), theorem.landmark_radius(order.radius(count))
+            longest, landmarks = max(order.sample.longest, largest_finite(entries)), order.take(count)
+            points = None if order.sample.points is None else order.sample.points[landmarks]
+            return cls(theorem, route, landmarks, delta, entries, entries, longest, points)
+
+        if route.needs_no_pairs(order.sample) and count > MANY_LANDMARKS:
+            attempt = measuring(min(MANY_LANDMARKS, most_landmarks(route.budget)))
+            if count > most_landmarks(route.budget) or attempt.passes_at(theorem.landmark_radius(None)):
+                return attempt
+        return measuring(count)
 
     def embedded(self) -> "Attempt":
         """With the route's embedding, whose solver stops as soon as the check passes."""
@@ -58,7 +69,8 @@ class Attempt:
             return replace(self, built=euclidean_distances(points)).failure is None
 
         embedding = solve(replace(self._program(), accept=passes), self.route.embedder)
-        return replace(self, built=euclidean_distances(embedding.points), embedding=embedding)
+        points = embedding.points
+        return replace(self, built=euclidean_distances(points), points=points, embedding=embedding)
 
     def idealised(self) -> "Attempt":
         """With the distances that suit the check best. They need not be Euclidean, so this proves nothing."""
@@ -67,6 +79,8 @@ class Attempt:
     @cached_property
     def pairs(self) -> Pairs:
         route = self.route
+        if len(self.entries) < len(self.landmarks):
+            return Pairs.of_every_length(self.delta, self.theorem, route.max_degree)
         return Pairs.of(self.built, self.entries, self.theorem, route.max_degree, route.model == "cech")
 
     @cached_property
@@ -81,10 +95,21 @@ class Attempt:
         """If the landmarks covered within another radius."""
         return is_promising(self.theorem, self.pairs, delta, self.rule)
 
-    def complex(self) -> FilteredComplex:
-        """Up to the second rung. Its simplices are not listed until they are needed."""
-        graph = Graph.of_matrix(self.built, self.rungs[1].sigma, None, self.route.budget)
-        return FilteredComplex.of(graph, self.route.max_degree + 1, self.route.model)
+    @cached_property
+    def complex_seconds(self) -> float:
+        """About how long the Čech or alpha complex will take, for an attempt with coordinates."""
+        return 0.0 if self._stars is None else self._stars.seconds
+
+    def require_memory(self) -> None:
+        if self._stars is not None:
+            require_simplices(self.route.budget, self._stars.sizes)
+
+    @cached_property
+    def _stars(self) -> Stars | None:
+        radius, dimension = self.rungs[1].sigma, self.route.max_degree + 1
+        if self.points is None or is_tiny(len(self.points), dimension) or not 0 < radius < inf:
+            return None
+        return AlphaFiltration(self.points, radius, dimension, self.route.budget).stars
 
     @property
     def rule(self) -> Rule:

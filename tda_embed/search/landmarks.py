@@ -1,16 +1,17 @@
 """Farthest-point landmarks. Those that cover the sample within r cover the shape within δ + r."""
 
 from collections.abc import Iterable
-from math import inf, sqrt
+from math import inf
 
 import numpy as np
 
-from tda_embed.arrays import Floats, Integers, read_only
+from tda_embed.arrays import Floats, Integers
 from tda_embed.input import Sample
-from tda_embed.runtime.compiled import kernel
 from tda_embed.runtime.progress import task
+from tda_embed.search.buckets import Buckets
 
 _KNOWN_LANDMARKS = 400
+_BOXED_FROM = 512  # landmarks: by then, sorting points into boxes costs less than has been spent
 
 
 class FarthestPoints:
@@ -26,6 +27,7 @@ class FarthestPoints:
         self._radii: list[float] = []
         self.gaps = np.full(sample.size, inf)
         self._farthest = 0
+        self._buckets: Buckets | None = None
         self._known: Floats = np.zeros((0, 0))
 
     def take(self, count: int) -> Integers:
@@ -50,9 +52,11 @@ class FarthestPoints:
 
     def absorb(self, index: int) -> int:
         """Bring each point's distance to the landmarks up to date with a new one. Returns the farthest."""
-        if self.sample.points is not None:
-            return _absorb_point(read_only(self.sample.points), index, self.gaps)
-        return self.absorb_row(self.sample.row(index))
+        if self.sample.points is None:
+            return self.absorb_row(self.sample.row(index))
+        if self._buckets is None or len(self._order) == _BOXED_FROM:
+            self._buckets = Buckets(self.sample.points, self.gaps, boxed=self._buckets is not None)
+        return self._buckets.absorb(index)
 
     def absorb_row(self, row: Floats) -> int:
         np.minimum(self.gaps, row, out=self.gaps)
@@ -69,19 +73,3 @@ class FarthestPoints:
                 self._order.append(index)
                 self._radii.append(float(self.gaps[self._farthest]))
                 advance()
-
-
-@kernel()
-def _absorb_point(points: Floats, origin: int, gaps: Floats) -> int:
-    """`absorb` for coordinates, in one pass and with no row."""
-    farthest, widest = 0, -inf
-    for index in range(len(points)):
-        square = 0.0
-        for axis in range(points.shape[1]):
-            square += (points[index, axis] - points[origin, axis]) ** 2
-        gap = gaps[index]
-        if square < 1.01 * gap * gap:  # few points get nearer, so most need no root
-            gaps[index] = gap = min(gap, sqrt(square))
-        if gap > widest:
-            farthest, widest = index, gap
-    return farthest

@@ -11,9 +11,9 @@ from tda_embed.embedding import Embedding
 from tda_embed.runtime.forecast import most_landmarks
 from tda_embed.search.advice import why_inconclusive
 from tda_embed.search.attempt import Attempt
-from tda_embed.search.fewest import fewest_landmarks
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.paper import Constants
+from tda_embed.search.quickest import quickest_landmarks
 from tda_embed.search.refutation import Witness
 from tda_embed.search.refutation.cheap import first_witness
 from tda_embed.search.refutation.dual_search import dual_bound_of, find_dual_bound
@@ -48,7 +48,7 @@ def propose(
         count = min(sample.size, most_landmarks(route.budget), _LANDMARKS_SHOWN)
         attempt = Attempt.on_input(order, theorem, route, count)
     elif landmarks is None:
-        attempt = fewest_landmarks(order, theorem, route)
+        attempt = quickest_landmarks(order, theorem, route)
     else:
         count = len(landmarks) if isinstance(landmarks, np.ndarray) else min(landmarks, sample.size)
         attempt = Attempt.on_input(order, theorem, route, count).embedded()

@@ -6,6 +6,7 @@ from typing import Literal
 from tda_embed.core.claim import Model
 from tda_embed.embedding import Embedder
 from tda_embed.engines import Engine, Filtration
+from tda_embed.input import Sample
 from tda_embed.runtime.budget import Budget
 
 
@@ -24,3 +25,7 @@ class Route:
     solver: str
     random_state: int
     budget: Budget
+
+    def needs_no_pairs(self, sample: Sample) -> bool:
+        """Whether the check can stand for every length, and so takes any number of landmarks."""
+        return self.model == "cech" and self.embedder is None and sample.points is not None

@@ -101,15 +101,15 @@ def rungs_scaled_by(factor):
 
 
 def search_that_takes_one_landmark(patch):
-    patch.setattr(proposal, "fewest_landmarks", lambda *args: Attempt.on_input(*args, 1).embedded())
+    patch.setattr(proposal, "quickest_landmarks", lambda *args: Attempt.on_input(*args, 1).embedded())
     believe_every_attempt(patch)
 
 
 def search_under_other_hypotheses(patch):
-    fewest = proposal.fewest_landmarks
+    fewest = proposal.quickest_landmarks
     patch.setattr(
         proposal,
-        "fewest_landmarks",
+        "quickest_landmarks",
         lambda order, theorem, route: fewest(order, theorem.restated(50, 0), route),
     )
 
@@ -191,11 +191,11 @@ def test_margins_are_of_the_same_betti_numbers():
 
 
 def test_a_search_that_writes_on_its_sample(monkeypatch):
-    def fewest(order, *rest, honest=proposal.fewest_landmarks):
+    def fewest(order, *rest, honest=proposal.quickest_landmarks):
         order.sample.approximate = False
         return honest(order, *rest)
 
-    monkeypatch.setattr(proposal, "fewest_landmarks", fewest)
+    monkeypatch.setattr(proposal, "quickest_landmarks", fewest)
     graph = te.neighbour_geodesics(SHAPES[0].points, 4)
     assert te.certify(graph, reach=1, covering_radius=0.1).status in ("estimated", "inconclusive")
     assert graph.approximate

@@ -9,7 +9,7 @@ matrix of the edges from the first vertex, the circumcentre has weights λ with 
 r² = λ·diag(G)/2. Only lengths enter, so the dimension of the points costs nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
@@ -20,7 +20,7 @@ from tda_embed.core.ranks.complex import Complex
 from tda_embed.core.ranks.filtration import Batch, Layer, empty_batch
 from tda_embed.core.ranks.graph import Graph
 from tda_embed.runtime.compiled import kernel
-from tda_embed.runtime.forecast import batch_size, estimated_cliques, trial_vertices
+from tda_embed.runtime.forecast import FEWEST_FOR_A_THREAD, batch_size, estimated_cliques, trial_vertices
 from tda_embed.runtime.progress import tracked
 from tda_embed.runtime.workers import in_threads
 
@@ -34,26 +34,9 @@ class RipsFiltration:
         self.graph, self.max_dimension = graph, max_dimension
 
     def cofacets(self, layer: Layer) -> Iterator[Batch]:
-        graph, dimension = self.graph, layer.vertices.shape[1]
         if layer.below is None:
-            yield graph.edges[:, ::-1], graph.edges[:, 1], graph.lengths / 2
-            return
-        # Each later child of a simplex's parent offers it one candidate vertex.
-        parents = layer.facets[:, -1]
-        child_starts = np.append(0, np.cumsum(np.bincount(parents, minlength=len(layer.below))))
-        candidates = np.append(0, np.cumsum(child_starts[parents + 1] - np.arange(1, len(layer) + 1)))
-        step = max(batch_size(graph.budget, dimension), 1)
-        cuts = np.searchsorted(candidates, range(0, candidates[-1] + 1, step))
-        arrays = (layer.vertices, layer.facets, layer.last, layer.radii, child_starts)
-        edges = (graph.starts, graph.edges[:, 1].copy(), graph.lengths**2)
-
-        def list_span(span: tuple[int, int]) -> Batch:
-            facets, last, radii = out = empty_batch(candidates[span[1]] - candidates[span[0]], dimension)
-            count = _list_children(span, arrays, edges, float(graph.max_radius), self.name == "cech", out)
-            return facets[:count], last[:count], radii[:count]
-
-        batches = in_threads(list_span, pairwise([*cuts.tolist(), len(layer)]))
-        yield from tracked(batches, f"Listing simplices of dimension {dimension}", len(cuts))
+            return iter([(self.graph.edges[:, ::-1], self.graph.edges[:, 1], self.graph.lengths / 2)])
+        return cliques_above(self.graph, layer, self.name == "cech")
 
     @cached_property
     def estimated_sizes(self) -> list[float]:
@@ -75,6 +58,29 @@ class CechFiltration(RipsFiltration):
         part = graph.with_edges(chosen[graph.edges[:, 0]] & chosen[graph.edges[:, 1]])
         fitting, every = Complex(CechFiltration(part, top)), Complex(RipsFiltration(part, top))
         return [n * (len(fitting.layer(k)) + 1) / (len(every.layer(k)) + 1) for k, n in enumerate(cliques)]
+
+
+def cliques_above(
+    graph: Graph, layer: Layer, cech: bool, sift: Callable[..., Batch] = lambda *batch: batch, cost: int = 1
+) -> Iterator[Batch]:
+    """The simplices whose facets are all in the layer. `sift` gets each batch, which `cost` makes smaller."""
+    # Each later child of a simplex's parent offers it one candidate vertex.
+    parents, dimension = layer.facets[:, -1], layer.dimension + 1
+    child_starts = np.append(0, np.cumsum(np.bincount(parents, minlength=len(layer.below or ()))))
+    candidates = np.append(0, np.cumsum(child_starts[parents + 1] - np.arange(1, len(layer) + 1)))
+    step = min(batch_size(graph.budget, dimension), max(candidates[-1] // 4, FEWEST_FOR_A_THREAD // cost))
+    cuts = np.searchsorted(candidates, range(0, candidates[-1] + 1, step))
+    vertices = layer.vertices if cech else np.empty((0, 0), np.int32)
+    arrays = (vertices, layer.facets, layer.last, layer.radii, child_starts)
+    edges = (graph.starts, graph.edges[:, 1].copy(), graph.lengths**2)
+
+    def list_span(span: tuple[int, int]) -> Batch:
+        facets, last, radii = out = empty_batch(candidates[span[1]] - candidates[span[0]], dimension)
+        count = _list_children(span, arrays, edges, float(graph.max_radius), cech, out)
+        return sift(facets[:count], last[:count], radii[:count])
+
+    batches = in_threads(list_span, pairwise([*cuts.tolist(), len(layer)]))
+    return tracked(batches, f"Listing simplices of dimension {dimension}", len(cuts))
 
 
 @kernel(inline="always")

@@ -2,22 +2,26 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from tda_embed.core.ranks.filtration import Batch, Layer, SimplicialFiltration, empty_batch
+from tda_embed.core.ranks.graph import Graph
 from tda_embed.runtime.forecast import is_worth_thinning, require_simplices
 
 
 class Complex:
     def __init__(self, filtration: SimplicialFiltration) -> None:
-        self.filtration = filtration
-        self.graph, self.max_dimension = filtration.graph, filtration.max_dimension
-        size, vertices = self.graph.size, np.arange(self.graph.size, dtype=np.int32)
-        self._layers = [Layer(np.empty((size, 0), np.int32), vertices, np.zeros(size), None)]
+        self.filtration, self.max_dimension = filtration, filtration.max_dimension
+        self._layers: list[Layer] = []
+
+    @property
+    def graph(self) -> Graph:
+        return self.filtration.graph
 
     def layer(self, dimension: int) -> Layer:
         """The simplices of one dimension. Raises `BudgetError` first if they would not fit."""
-        layers, expected = self._layers, self.filtration.estimated_sizes
+        layers, expected = (
+            self._layers or [Layer.of_vertices(self.graph.size)],
+            self.filtration.estimated_sizes,
+        )
         if len(layers) <= dimension and dimension >= 2:
             require_simplices(self.graph.budget, expected[: dimension + 1])
         while len(layers) <= dimension:  # a new list each time, since another thread may release the old one

@@ -9,7 +9,7 @@ from scipy.sparse import coo_matrix
 
 from tda_embed.arrays import Floats, read_only
 from tda_embed.core.ranks.complex import Complex
-from tda_embed.core.ranks.filtration import SimplicialFiltration
+from tda_embed.core.ranks.filtration import SimplicialFiltration, UndecidedError
 from tda_embed.core.ranks.pairing import pairings
 from tda_embed.runtime.forecast import is_too_large_to_store
 from tda_embed.runtime.libraries import run_implicit
@@ -23,13 +23,17 @@ class Diagrams:
         self._by_field: dict[int, tuple[Floats, ...]] = {}
 
     def needs_ripser(self, field: int) -> bool:
-        too_large = is_too_large_to_store(self.filtration.graph.budget, self.filtration.estimated_sizes)
-        return too_large and ripser_obstacle(self.filtration, field) is None
+        if ripser_obstacle(self.filtration, field):
+            return False
+        return is_too_large_to_store(self.filtration.graph.budget, self.filtration.estimated_sizes)
 
     def over(self, field: int) -> tuple[Floats, ...]:
-        if field not in self._by_field:
+        while field not in self._by_field:
             compute = by_ripser if self.needs_ripser(field) else by_reduction
-            self._by_field[field] = tuple(map(read_only, compute(self.filtration, field)))
+            try:
+                self._by_field[field] = tuple(map(read_only, compute(self.filtration, field)))
+            except UndecidedError as error:
+                self.filtration = error.fallback()
         return self._by_field[field]
 
 

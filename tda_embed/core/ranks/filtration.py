@@ -1,6 +1,6 @@
 """The interface of a filtration: it yields cofacets on demand, and stores nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -30,12 +30,23 @@ class Layer:
     radii: Floats
     below: "Layer | None"
 
+    @classmethod
+    def of_vertices(cls, size: int) -> "Layer":
+        return cls(np.empty((size, 0), np.int32), np.arange(size, dtype=np.int32), np.zeros(size), None)
+
+    @property
+    def dimension(self) -> int:
+        return max(self.facets.shape[1] - 1, 0)
+
     @cached_property
     def vertices(self) -> Integers:
         """One rising row per simplex."""
+        return self.vertices_of(np.arange(len(self)))
+
+    def vertices_of(self, simplices: Integers) -> Integers:
         if self.below is None:
-            return self.last[:, None]
-        return np.column_stack([self.below.vertices[self.facets[:, -1]], self.last])
+            return self.last[simplices, None]
+        return np.column_stack([self.below.vertices_of(self.facets[simplices, -1]), self.last[simplices]])
 
     def boundary(self) -> csr_array:
         """A row per simplex and a column per facet. The facet that lacks vertex j has the sign (−1)ʲ."""
@@ -51,9 +62,12 @@ class Layer:
 class SimplicialFiltration(Protocol):
     """Simplices up to `max_dimension` on the vertices of `graph`. The vertices enter at radius 0."""
 
-    name: str
-    graph: Graph
-    max_dimension: int
+    @property
+    def name(self) -> str: ...
+    @property
+    def graph(self) -> Graph: ...
+    @property
+    def max_dimension(self) -> int: ...
 
     def cofacets(self, layer: Layer) -> Iterator[Batch]:
         """Given all simplices of one dimension: those of the next, in order, a batch at a time."""
@@ -61,6 +75,13 @@ class SimplicialFiltration(Protocol):
     @property
     def estimated_sizes(self) -> list[float]:
         """About how many simplices each dimension has. Only the use of memory depends on this."""
+
+
+class UndecidedError(ArithmeticError):
+    """Rounding left a simplex in doubt. `fallback` makes another filtration with the same persistence."""
+
+    def __init__(self, fallback: Callable[[], SimplicialFiltration]) -> None:
+        self.fallback = fallback
 
 
 def empty_batch(count: int, dimension: int) -> Batch:

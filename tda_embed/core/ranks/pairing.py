@@ -48,7 +48,7 @@ def pairings(simplices: Complex, field: int, after: Pairing | None = None) -> It
     pairing = after or _degree_zero(simplices.layer(0), simplices.layer(1))
     if after is None:
         yield pairing
-    for degree in range(pairing.layer.vertices.shape[1], simplices.max_dimension):
+    for degree in range(pairing.layer.dimension + 1, simplices.max_dimension):
         layer = simplices.layer(degree)
         # Clearing: a simplex that ends a bar starts none.
         creators = np.delete(np.arange(len(layer)), pairing.killers[pairing.killers >= 0])

@@ -6,13 +6,15 @@ smallest ball obey r_v² ≤ A·r_u² + B·ϑ². B is worked out here, so the ch
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import frexp, inf, sqrt
 
 import numpy as np
 
 from tda_embed.arrays import Floats
 from tda_embed.core.bounds import Uncertainty, up
 from tda_embed.majorant import majorant_slope
+
+_STEPS = np.geomspace(2**-7, 2**4, 12_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,18 @@ class Pairs:
         above = ~np.tri(len(built), dtype=bool)
         bounds = assumed.bounds(entries[above])
         return cls(built[above], bounds.lower, bounds.upper, max_degree, cech)
+
+    @classmethod
+    def of_every_length(cls, near: float, assumed: Uncertainty, max_degree: int) -> "Pairs":
+        """For Čech on any points at all: a check that passes here passes on their own pairs too.
+
+        The lengths are cut into steps, the finest `near` a length. Two pairs stand for all in a step. They
+        have its widest bounds, and x is its shortest length for one and its longest for the other.
+        """
+        ends = np.concatenate([[0], np.ldexp(_STEPS, frexp(near)[1]), [inf]])
+        bounds = assumed.bounds(ends)
+        lower, upper = np.tile(bounds.lower[:-1], 2), np.tile(bounds.upper[1:], 2)
+        return cls(np.append(ends[:-1], ends[1:]), lower, upper, max_degree, True)
 
     def holding(
         self, radius: float, longest: float, dimension: int, chord: Callable[[Floats], Floats] = np.asarray

@@ -1,4 +1,4 @@
-"""The fewest landmarks with which the certificate closes."""
+"""The landmarks with which the certificate closes in the least time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,10 +15,11 @@ from tda_embed.search.route import Route
 _SMALL_SAMPLE = 400
 # An embedding falls a little short of the ideal one, and a failed solve costs more than a few landmarks.
 _HEADROOM = 0.04
-_LARGE_COMPLEX, _HUGE_COMPLEX = 8e6, 1e8
+_MORE, _LIKELY_GAIN = 1.3, 0.25  # times the landmarks, and the share of a complex's time that they may save
+_SECONDS_PER_TRY, _SECONDS_PER_EMBEDDED_PAIR = 0.01, 1e-6
 
 
-def fewest_landmarks(order: FarthestPoints, theorem: Theorem, route: Route) -> Attempt:
+def quickest_landmarks(order: FarthestPoints, theorem: Theorem, route: Route) -> Attempt:
     """A passing attempt, or one that shows why the whole sample would not do.
 
     More landmarks lower δ + r towards δ, but add pairs, and pairs only make the check harder.
@@ -42,7 +43,7 @@ def fewest_landmarks(order: FarthestPoints, theorem: Theorem, route: Route) -> A
             if covering and attempt.passes_at(plain.delta + (headroom if route.embedder else 0)):
                 attempt, failures = plain.embedded(), failures + 1
                 if attempt.failure is None:
-                    return _with_smaller_complex(order, attempt) or attempt
+                    return _quickest_from(order, attempt)
             if not attempt.passes_at(finest):
                 if size <= _SMALL_SAMPLE:
                     break
@@ -52,27 +53,21 @@ def fewest_landmarks(order: FarthestPoints, theorem: Theorem, route: Route) -> A
     return Attempt.on_input(order, theorem, route, size).embedded()
 
 
-def _with_smaller_complex(order: FarthestPoints, fewest: Attempt) -> Attempt | None:
-    """More landmarks need smaller radii. Where the Čech complex is large, that can make it much smaller."""
-
-    def size(attempt: Attempt) -> float:
-        return sum(attempt.complex().estimated_sizes)
-
-    route, count = fewest.route, len(fewest.landmarks)
-    if route.model != "cech" or (heavy := size(fewest)) < _LARGE_COMPLEX:
-        return None
-    most = min(order.sample.size, most_landmarks(route.budget), 2000 if heavy < _HUGE_COMPLEX else inf)
-    counts = sorted({int(min(count * 1.4**step, most)) for step in range(1, 7)})
-    trials = (
-        Attempt.on_input(order, fewest.theorem, route, more).idealised() for more in counts if more > count
-    )
-    light, best = min(
-        ((size(t), len(t.landmarks)) for t in trials if t.failure is None), default=(heavy, count)
-    )
-    if light > heavy / 2:
-        return None
-    attempt = Attempt.on_input(order, fewest.theorem, route, best).embedded()
-    return attempt if attempt.failure is None and size(attempt) < heavy else None
+def _quickest_from(order: FarthestPoints, fewest: Attempt) -> Attempt:
+    """More landmarks need smaller radii, and near the scale that can make the complex much smaller."""
+    best, route = fewest, fewest.route
+    most = min(order.sample.size, inf if route.needs_no_pairs(order.sample) else most_landmarks(route.budget))
+    while route.model == "cech" and (count := int(min(_MORE * len(best.landmarks) + 1, most))) > len(
+        best.landmarks
+    ):
+        another_try = _SECONDS_PER_TRY + (_SECONDS_PER_EMBEDDED_PAIR * count**2 if route.embedder else 0)
+        if _LIKELY_GAIN * best.complex_seconds < another_try:
+            break
+        attempt = Attempt.on_input(order, best.theorem, route, count).embedded()
+        if attempt.failure is not None or attempt.complex_seconds >= best.complex_seconds:
+            break
+        best = attempt
+    return best
 
 
 def _counts(size: int) -> Iterator[int]:
@@ -86,12 +81,14 @@ def _refuse_early(order: FarthestPoints, attempt: Attempt) -> None:
     """Foresee a passed budget, and spare the wait."""
     theorem, route, count = attempt.theorem, attempt.route, len(attempt.landmarks)
     finest = theorem.landmark_radius(None)
-    if route.model == "cech":  # more landmarks only add simplices to those at the least radius there can be
-        replace(attempt, delta=finest).complex().require_memory()
+    if attempt.points is not None and route.model == "cech":
+        # More landmarks only add simplices to those at the least radius there can be.
+        replace(attempt, delta=finest).require_memory()
     earlier, now = order.radius(count // 4), order.radius(count)
     if count * order.sample.size > 1e8 and earlier and now and now < earlier < inf:
         growth = log(4) * log(now / (theorem.scale - finest)) / log(earlier / now)
         needed = count * exp(min(growth, log(order.sample.size / count)))
-        if needed > 2 * most_landmarks(route.budget):  # an extrapolation, so only when far over
+        # An extrapolation, so only when far over.
+        if needed > 2 * most_landmarks(route.budget) and not route.needs_no_pairs(order.sample):
             advice = f"Check the {theorem.scale_name}, which is small for a shape of this size"
             require_landmarks(route.budget, needed, advice)
