@@ -12,7 +12,16 @@ class PluginError(InputError):
 
 
 class BudgetError(MemoryError):
-    """The work would pass the memory budget or a stated limit, and was not started."""
+    """The work would pass the memory budget or a stated limit, and was not started.
+
+    Attributes:
+        problem: The message without its advice, where a caller could work out better advice.
+        needed: The bytes that would have let the refused step go ahead, or 0.
+    """
+
+    def __init__(self, message: str, problem: str | None = None, needed: float = 0.0) -> None:
+        super().__init__(message)
+        self.problem, self.needed = problem, needed
 
 
 class NotCertifiedError(RuntimeError):

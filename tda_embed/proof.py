@@ -15,6 +15,7 @@ from tda_embed.errors import BudgetError
 from tda_embed.input import Sample
 from tda_embed.margins import Margins, finer_verdict, proved_margins
 from tda_embed.runtime import registry
+from tda_embed.search.advice import why_refused
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.proposal import Proposal, propose
 from tda_embed.search.refutation import Witness
@@ -128,7 +129,10 @@ def prove(
     finer = None if proposal.witness else finer_verdict(sample, order, claim, budget)
     del order  # its gaps make room for the core's own
     if proposal.failure is None and proposal.witness is None:
-        verdict = decide(sample, claim, route.budget)
+        try:
+            verdict = decide(sample, claim, route.budget)
+        except BudgetError as error:
+            raise why_refused(error, sample, claim, route.budget) from None
     else:
         verdict = Verdict(claim, Status.INCONCLUSIVE, proposal.failure or "The hypotheses are in doubt.")
     radius = theorem.scale if proposal.failure else claim.rungs[1].sigma

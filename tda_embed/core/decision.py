@@ -15,6 +15,7 @@ from tda_embed.core.ranks.alpha import AlphaFiltration
 from tda_embed.core.ranks.cliques import RipsFiltration
 from tda_embed.core.ranks.collapse import collapsed
 from tda_embed.core.ranks.diagrams import Diagrams, surviving_ranks
+from tda_embed.core.ranks.filtration import SimplicialFiltration
 from tda_embed.core.ranks.graph import Graph
 from tda_embed.core.theorems import THEOREMS
 from tda_embed.core.theorems.pairs import Pairs
@@ -76,9 +77,6 @@ def decide(sample: Entries, claim: Claim, budget: Budget | None = None) -> Verdi
 def _checked(sample: Entries, claims: list[Claim], budget: Budget) -> list[Verdict]:
     """Verdicts that lack only their ranks. The claims differ in the scale, δ and the rungs, at most."""
     claim, farthest = claims[0], farthest_entry(sample, claims[0].landmarks)
-    points, dimension = claim.coordinates, claim.max_degree + 1
-    if points is None and sample.points is not None:
-        points = sample.points[claim.landmarks]
     for pairs in _pairs_to_try(sample, claim, claim.theorem.landmark_radius(farthest)):
         verdicts = [_verdict(sample, each, pairs, farthest) for each in claims]
         if passed := [each for each in verdicts if each.status != Status.INCONCLUSIVE]:
@@ -86,12 +84,19 @@ def _checked(sample: Entries, claims: list[Claim], budget: Budget) -> list[Verdi
     else:
         return verdicts
     radii = sorted({rung.sigma for each in passed for rung in each.claim.rungs})
-    if claim.filtration == "cech" and points is not None:
-        diagrams = Diagrams(AlphaFiltration(points, radii[-1], dimension, budget, tuple(radii)).or_cheaper())
-    else:
-        graph = Graph.of_matrix(_built(sample, claim), radii[-1], None, budget)
-        diagrams = Diagrams(RipsFiltration(collapsed(graph, radii), dimension))
+    diagrams = Diagrams(filtration_of(sample, claim, radii, budget))
     return [replace(each, diagrams=diagrams) if each in passed else each for each in verdicts]
+
+
+def filtration_of(sample: Entries, claim: Claim, radii: list[float], budget: Budget) -> SimplicialFiltration:
+    """A small one that has the ranks of the claim's own complex between these rising radii."""
+    points, dimension = claim.coordinates, claim.max_degree + 1
+    if points is None and sample.points is not None:
+        points = sample.points[claim.landmarks]
+    if claim.filtration == "cech" and points is not None:
+        return AlphaFiltration(points, radii[-1], dimension, budget, tuple(radii)).or_cheaper()
+    graph = Graph.of_matrix(_built(sample, claim), radii[-1], None, budget)
+    return RipsFiltration(collapsed(graph, radii), dimension)
 
 
 def _pairs_to_try(sample: Entries, claim: Claim, delta: float) -> Iterator[Pairs]:

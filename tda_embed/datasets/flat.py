@@ -167,7 +167,7 @@ def flat_torus(size: int, sampling: Sampling = "random", random_state: int = 0, 
         )
 
     def grid() -> Floats:
-        return np.indices((side,) * dimension).reshape(dimension, -1).T * (2 * pi / side)
+        return np.asarray(np.indices((side,) * dimension).reshape(dimension, -1).T * (2 * pi / side))
 
     return draw(uniform, size, sampling, random_state, grid if side**dimension == size else None)
 

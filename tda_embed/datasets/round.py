@@ -208,10 +208,11 @@ def _polar_chart(sides: tuple[float, ...]) -> Chart:
     """Spherical coordinates: each angle turns on a circle of radius the product of the earlier sines."""
 
     def running_products(sines: Floats) -> Floats:
-        return np.cumprod(np.pad(sines, ((0, 0), (1, 0)), constant_values=1), axis=1)
+        return np.asarray(np.pad(sines, ((0, 0), (1, 0)), constant_values=1).cumprod(axis=1))
 
     def parameters(angles: Floats) -> Floats:
-        return running_products(np.sin(angles)) * np.pad(np.cos(angles), ((0, 0), (0, 1)), constant_values=1)
+        cosines: Floats = np.pad(np.cos(angles), ((0, 0), (0, 1)), constant_values=1)
+        return running_products(np.sin(angles)) * cosines
 
     def stretches(centres: Floats, halves: Floats) -> Floats:
         return running_products(np.minimum(np.sin(centres) + halves, 1))[:, :-1]

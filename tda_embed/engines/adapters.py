@@ -3,7 +3,6 @@
 from collections.abc import Container
 from dataclasses import replace
 from functools import partial
-from importlib.util import find_spec
 from typing import Protocol
 
 import numpy as np
@@ -12,8 +11,10 @@ from tda_embed.arrays import Floats
 from tda_embed.core import Verdict
 from tda_embed.core.ranks.diagrams import by_reduction, by_ripser, ripser_obstacle
 from tda_embed.core.ranks.graph import Graph
-from tda_embed.engines.filtered import TREE_BYTES, FilteredComplex
+from tda_embed.engines.filtered import FilteredComplex
 from tda_embed.engines.graphs import as_sparse, before_coning
+from tda_embed.engines.redzed import Redzed
+from tda_embed.engines.trees import TREE_BYTES, gudhi_obstacle, tree_diagrams
 from tda_embed.errors import InputError
 from tda_embed.runtime import libraries
 from tda_embed.runtime.forecast import SMALLER_COMPLEX, described, implicit_bytes
@@ -58,9 +59,7 @@ class Gudhi:
     """GUDHI: any filtration, primes up to 46,337."""
 
     def obstacle(self, filtered: FilteredComplex, field: int) -> str | None:
-        if find_spec("gudhi") is None:
-            return "it is not installed"
-        return None if 0 < field <= 46_337 else "it computes over primes up to 46,337"
+        return gudhi_obstacle(field)
 
     def diagrams(self, filtered: FilteredComplex, field: int) -> list[Floats]:
         _refuse("gudhi", self.obstacle(filtered, field))
@@ -75,11 +74,13 @@ class Gudhi:
 def quickest(filtered: FilteredComplex, field: int) -> tuple[str, FilteredComplex]:
     """The best built-in engine, and a complex with the same diagrams for it to work on."""
     top = filtered.max_dimension
+    if Redzed().is_quickest(filtered, field, collapsed=False):
+        return "redzed", filtered
     if filtered.rule != "rips" or top < 2 or sum(filtered.estimated_sizes) < _TOO_FEW_TO_COLLAPSE:
         return "native", filtered
     if (graph := before_coning(filtered.graph)) is not filtered.graph:
         filtered = FilteredComplex.of(graph, top, "rips")
-    if top > 2 and find_spec("gudhi"):
+    if top > 2 and not gudhi_obstacle(2):
         sizes, budget = filtered.estimated_sizes, graph.budget
         # A collapse may remove nothing, and take long to show it.
         budget.require(implicit_bytes(sizes), described(sizes), SMALLER_COMPLEX)
@@ -88,6 +89,8 @@ def quickest(filtered: FilteredComplex, field: int) -> tuple[str, FilteredComple
         filtered = FilteredComplex.of(graph, top, "rips")
     if sum(filtered.estimated_sizes) < _TOO_FEW_FOR_A_LIBRARY or Ripser().obstacle(filtered, 2):
         return "native", filtered
+    if Redzed().is_quickest(filtered, field, collapsed=True):
+        return "redzed", filtered
     return other_than((), filtered, field) or "native", filtered
 
 
@@ -128,7 +131,4 @@ def _run_gudhi_rips(filtered: FilteredComplex, field: int) -> list[Floats]:
 
 
 def _run_gudhi_tree(filtered: FilteredComplex, field: int) -> list[Floats]:
-    tree = filtered.to_simplex_tree()
-    # GUDHI leaves out the tree's top degree, which is right only if the tree was cut off there.
-    tree.compute_persistence(field, persistence_dim_max=tree.dimension() < filtered.max_dimension)
-    return [tree.persistence_intervals_in_dimension(degree) for degree in range(filtered.max_dimension)]
+    return tree_diagrams(filtered.to_simplex_tree(), filtered.max_dimension, field)

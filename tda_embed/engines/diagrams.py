@@ -11,17 +11,18 @@ from tda_embed import cards, options
 from tda_embed.arrays import Floats, read_only
 from tda_embed.core.ranks.diagrams import Diagrams, surviving_ranks
 from tda_embed.engines.adapters import Engine, quickest
+from tda_embed.engines.deferred import Deferred
 from tda_embed.engines.filtered import FilteredComplex
-from tda_embed.engines.filtrations import Filtration, build_complex, choose_filtration
-from tda_embed.engines.graphs import graph_of_sample
-from tda_embed.errors import InputError
+from tda_embed.engines.filtrations import Filtration, build_complex, choose_filtration, model_of
+from tda_embed.engines.smaller import with_advice
+from tda_embed.errors import BudgetError, InputError
 from tda_embed.input import Columns, Data, admitted
 from tda_embed.options import Kind
 from tda_embed.runtime import registry
 from tda_embed.runtime.progress import showing
 
 # Simplices with one circumsphere enter together, but their computed radii differ in the last bits.
-_CECH_ERROR = 1e-12
+_CECH_ERROR = 1e-9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,7 +58,7 @@ class Persistence:
 
     @property
     def max_radius(self) -> float:
-        return self.complex.graph.max_radius
+        return self.complex.max_radius
 
     @property
     def max_degree(self) -> int:
@@ -84,15 +85,18 @@ class Persistence:
     @cached_property
     def _computed(self) -> tuple[str, list[Floats]]:
         choice, filtered = self.chosen_engine, self.complex
+        cech, own = filtered.rule in ("cech", "alpha"), registry.built_in_name("engine", choice) == "native"
         if self.known is not None:
-            return "native", [_tidy(bars, filtered.rule == "cech") for bars in self.known.over(self.field)]
+            return "native", [_tidy(bars, cech) for bars in self.known.over(self.field)]
+        balls = filtered.filtration.balls if isinstance(filtered.filtration, Deferred) else None
+        if balls and (choice is None or own):
+            name, diagrams = balls.diagrams(self.field, own_only=own)
+            return name, [_tidy(bars, cech) for bars in diagrams]
         if choice is None:
             choice, filtered = quickest(filtered, self.field)
         engine = registry.resolve("engine", choice)
         with registry.blaming("engine", choice):
-            diagrams = [
-                _tidy(bars, filtered.rule == "cech") for bars in engine.diagrams(filtered, self.field)
-            ]
+            diagrams = [_tidy(bars, cech) for bars in engine.diagrams(filtered, self.field)]
             if len(diagrams) != filtered.max_dimension:
                 raise ValueError(f"it returned {len(diagrams)} diagrams, not {filtered.max_dimension}")
         self.complex.release()
@@ -156,11 +160,12 @@ def persistence(
         data: A distance matrix, a point cloud, a path, or any other source in docs/inputs.md.
         kind: "geodesic", "euclidean" or "points".
         columns: For a table of points, its coordinates, by name or by position from 0.
-        filtration: "cech", "rips" or a plugin. None means Čech for points and Rips for a matrix.
+        filtration: "cech", "alpha", "rips" or a plugin. None means Čech for points and Rips for a matrix.
+            Čech and alpha have the same diagrams, which come from whichever complex is quicker.
         max_radius: Where the balls stop growing. The cost rises steeply with it.
         max_degree: 0 counts pieces, 1 loops too, 2 voids too, and so on.
         field: A prime, or 0 for the reals.
-        engine: "native", "ripser", "gudhi" or a plugin. None takes the quickest.
+        engine: "native", "ripser", "gudhi", "redzed" or a plugin. None takes the quickest.
         max_memory: Bytes, or text such as "2GB".
         progress: Force progress bars on or off.
 
@@ -174,10 +179,16 @@ def persistence(
     max_degree, field = options.degree(max_degree), options.characteristic(field)
     with showing(progress), admitted(data, kind, None, columns, max_memory) as (sample, budget):
         filtration = choose_filtration(filtration, sample.points is not None)
-        graph = graph_of_sample(sample, min(max_radius, sample.cutoff / 2), budget)
-        name = registry.name_of("filtration", filtration)
-        result = Persistence(
-            build_complex(graph, max_degree + 1, filtration), name, field, engine, sample.description
-        )
-        result.betti(0)  # compute now, so that errors and progress belong to this call
+        name, radius = registry.name_of("filtration", filtration), min(max_radius, sample.cutoff / 2)
+        built_in = registry.built_in_name("filtration", filtration)
+        whole = Deferred(sample, built_in or model_of(filtration), radius, max_degree + 1, budget)
+        try:
+            if built_in and (sample.in_memory or sample.points is not None):
+                filtered = FilteredComplex(whole)
+            else:
+                filtered = build_complex(whole.graph, max_degree + 1, filtration)
+            result = Persistence(filtered, name, field, engine, sample.description)
+            result.betti(0)  # compute now, so that errors and progress belong to this call
+        except BudgetError as error:
+            raise (with_advice(error, whole, field) if built_in and engine is None else error) from None
     return result

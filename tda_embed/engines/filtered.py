@@ -14,6 +14,8 @@ from tda_embed.core.ranks.cliques import CechFiltration, RipsFiltration
 from tda_embed.core.ranks.complex import Complex
 from tda_embed.core.ranks.filtration import Batch, Layer
 from tda_embed.core.ranks.graph import Graph
+from tda_embed.engines.deferred import Deferred
+from tda_embed.engines.trees import TREE_BYTES
 from tda_embed.errors import InputError
 from tda_embed.input import Sample
 from tda_embed.runtime.budget import Budget
@@ -23,7 +25,6 @@ from tda_embed.runtime.progress import task
 if TYPE_CHECKING:
     from gudhi import SimplexTree
 
-TREE_BYTES = 200  # per simplex of GUDHI's tree, with our own list beside it
 _SIMPLICES_PER_INSERTION = 100_000
 _SIMPLICES_KEPT = 12_000  # about half a megabyte
 
@@ -123,6 +124,19 @@ class FilteredComplex(Complex):
     def rule(self) -> str:
         """Which filtration it is: "cech", "alpha", "rips", or "listed" for a plugin's own."""
         return self.filtration.name
+
+    @property
+    def size(self) -> int:
+        """The number of vertices."""
+        return self.filtration.sample.size if isinstance(self.filtration, Deferred) else self.graph.size
+
+    @property
+    def max_radius(self) -> float:
+        return (self.filtration if isinstance(self.filtration, Deferred) else self.graph).max_radius
+
+    @property
+    def budget(self) -> Budget:
+        return (self.filtration if isinstance(self.filtration, Deferred) else self.graph).budget
 
     @property
     def estimated_sizes(self) -> list[float]:

@@ -1,11 +1,13 @@
-"""The protocol for filtration plugins, and the two built-in ones."""
+"""The protocol for filtration plugins, and the built-in ones."""
 
 from typing import Protocol
 
 from tda_embed.core.claim import Model
 from tda_embed.core.ranks.graph import Graph
+from tda_embed.engines.deferred import Deferred
 from tda_embed.engines.filtered import FilteredComplex
 from tda_embed.errors import InputError, PluginError
+from tda_embed.input import Points
 from tda_embed.runtime import registry
 
 
@@ -27,6 +29,19 @@ class Cech:
         return FilteredComplex.of(graph, max_dimension, "cech")
 
 
+class Alpha:
+    """The Čech complex of balls that are cut to their Voronoi cells. It is smaller, with the same bars."""
+
+    model: Model = "cech"
+
+    def build(self, graph: Graph, max_dimension: int) -> FilteredComplex:
+        if graph.points is None:
+            raise InputError("An alpha complex needs coordinates.")
+        return FilteredComplex(
+            Deferred(Points(graph.points), "alpha", graph.max_radius, max_dimension, graph.budget)
+        )
+
+
 class Rips:
     """A simplex enters at half its longest edge."""
 
@@ -44,7 +59,7 @@ def choose_filtration(
         return "cech" if coordinates else "rips"
     if model_of(choice) == "cech" and not coordinates:
         raise InputError(
-            "A Čech complex needs coordinates: give points or an embedder, or use filtration='rips'."
+            "A Čech or alpha complex needs coordinates: give points or an embedder, or use filtration='rips'."
         )
     return choice
 

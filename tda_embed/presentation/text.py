@@ -50,7 +50,7 @@ def summary(certificate: Result) -> str:
 
 def _route(certificate: Result) -> str:
     name, embedding = certificate.persistence.filtration, certificate.embedding
-    used = certificate.persistence.complex.graph.size
+    used = certificate.persistence.complex.size
     route = f"{_FILTRATIONS.get(name, name)} complex on {used} of {certificate.sample.size} points"
     if embedding is None:
         return route

@@ -65,10 +65,9 @@ class Budget:
         """Refuse `work` if it needs more than the limit. `advice` says what to change, as an imperative."""
         if needed > self.limit:
             beside = f" beside the {_size(self.held)} in use" if self.held > self.limit / 100 else ""
-            raise BudgetError(
-                f"{work} needs about {_size(needed)}{beside}, and the budget is "
-                f"{_size(self.limit + self.held)}. {advice}, or raise max_memory."
-            )
+            whole = _size(self.limit + self.held)
+            problem = f"{work} needs about {_size(needed)}{beside}, and the budget is {whole}."
+            raise BudgetError(f"{problem} {advice}, or raise max_memory.", problem, needed + self.held)
 
 
 def spare_bytes() -> float:

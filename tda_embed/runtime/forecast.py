@@ -54,11 +54,16 @@ def require_edges(budget: Budget, count: float) -> None:
 def require_simplices(budget: Budget, sizes: Sequence[float], thinned: bool = False) -> None:
     """For storing and reducing this many simplices of each dimension."""
     stored = [*sizes[:-1], (_THINNED_SHARE if thinned else 1) * sizes[-1]]
-    budget.require(_reduction_bytes(stored), described(sizes), SMALLER_COMPLEX)
+    budget.require(reduction_bytes(stored), described(sizes), SMALLER_COMPLEX)
     if max(stored) >= 2**31:
-        raise BudgetError(f"{described(sizes)} is past the limit of 2³¹. {SMALLER_COMPLEX}.")
+        raise too_large(f"{described(sizes)} is past the limit of 2³¹.")
     if sum(sizes) > budget.effort:
-        raise BudgetError(f"{described(sizes)} takes too long to list. {SMALLER_COMPLEX}.")
+        raise too_large(f"{described(sizes)} takes too long to list.")
+
+
+def too_large(problem: str) -> BudgetError:
+    """For a limit that no budget lifts."""
+    return BudgetError(f"{problem} {SMALLER_COMPLEX}.", problem)
 
 
 def described(sizes: Sequence[float]) -> str:
@@ -71,7 +76,7 @@ def is_worth_thinning(sizes: Sequence[float]) -> bool:
 
 def is_too_large_to_store(budget: Budget, sizes: Sequence[float]) -> bool:
     """Never where the effort is limited, since a library would not heed that limit."""
-    return budget.effort == inf and (sum(sizes) > _MOST_STORED or _reduction_bytes(sizes) > budget.limit)
+    return budget.effort == inf and (sum(sizes) > _MOST_STORED or reduction_bytes(sizes) > budget.limit)
 
 
 def implicit_bytes(sizes: Sequence[float]) -> float:
@@ -79,7 +84,7 @@ def implicit_bytes(sizes: Sequence[float]) -> float:
     return 170 * sum(sizes[:2]) + 110 * sum(sizes[2:-1])
 
 
-def _reduction_bytes(sizes: Sequence[float]) -> float:
+def reduction_bytes(sizes: Sequence[float]) -> float:
     """Every layer is stored, and one at a time has its transposed copy and the arrays of a reduction."""
     stored = sum(size * (4 * (dimension + 1) + 12) for dimension, size in enumerate(sizes))
     working = (sizes[k] * (8 * (k + 1) + 12) + 80 * sizes[k - 1] for k in range(1, len(sizes)))

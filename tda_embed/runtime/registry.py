@@ -19,11 +19,13 @@ _BUILT_IN: dict[Role, dict[str, str]] = {
     "filtration": {
         "cech": "tda_embed.engines.filtrations:Cech",
         "rips": "tda_embed.engines.filtrations:Rips",
+        "alpha": "tda_embed.engines.filtrations:Alpha",
     },
     "engine": {
         "native": "tda_embed.engines.adapters:Native",
         "ripser": "tda_embed.engines.adapters:Ripser",
         "gudhi": "tda_embed.engines.adapters:Gudhi",
+        "redzed": "tda_embed.engines.redzed:Redzed",
     },
 }
 _METHOD: dict[Role, str] = {"embedder": "embed", "filtration": "build", "engine": "diagrams"}

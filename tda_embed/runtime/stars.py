@@ -9,9 +9,8 @@ import numpy as np
 import scipy
 
 from tda_embed.arrays import Booleans, Floats, Integers
-from tda_embed.errors import BudgetError
 from tda_embed.runtime.budget import Budget
-from tda_embed.runtime.forecast import SMALLER_COMPLEX, edge_bytes
+from tda_embed.runtime.forecast import edge_bytes, require_simplices, too_large
 from tda_embed.runtime.workers import MOST_UNDER_WAY
 
 # Pairs of points, as two arrays sorted by the first.
@@ -49,7 +48,7 @@ class Stars:
     ) -> "Stars":
         size, generator = len(points), np.random.default_rng(0)
         count = max(
-            int(min(size // 12, _PROBES[1], _MOST_PROBED_COORDINATES // points.size)), min(_PROBES[0], size)
+            int(min(size // 20, _PROBES[1], _MOST_PROBED_COORDINATES // points.size)), min(_PROBES[0], size)
         )
         origins = np.sort(generator.choice(size, count, replace=False)).astype(np.int32)
         distances = scipy.spatial.distance.cdist(points[origins], points)
@@ -89,10 +88,14 @@ class Stars:
         only_alpha_fits = edge_bytes(self.sizes[1]) < budget.limit < edge_bytes(self.pairs)
         return self.alpha_seconds < self.cech_seconds or only_alpha_fits
 
+    def require_room(self, budget: Budget) -> None:
+        """For the alpha complex."""
+        require_simplices(budget, self.sizes)
+        if self.pairs > _MOST_PAIRS:
+            raise too_large(f"Trying {self.pairs:.2g} pairs of balls takes too long.")
+
     def blocks(self, budget: Budget) -> list[slice]:
         """Runs of points whose neighbours a thread can hold at once."""
-        if self.pairs > _MOST_PAIRS:
-            raise BudgetError(f"Trying {self.pairs:.2g} pairs of balls takes too long. {SMALLER_COMPLEX}.")
         affordable = budget.limit / (4 * MOST_UNDER_WAY * _BYTES_PER_PAIR)
         pairs, size = np.clip(min(self.pairs / 2, affordable), *_PAIRS_PER_BLOCK), int(self.sizes[0])
         step = int(size * pairs / (2 * self.pairs + size)) + 1

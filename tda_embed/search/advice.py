@@ -1,10 +1,18 @@
-"""Why a certificate did not close, and what would change that."""
+"""Why a certificate did not close or did not fit, and what would change that."""
 
 from dataclasses import replace
+from functools import partial
 from math import inf
 
+from tda_embed.core import Claim
+from tda_embed.core.decision import filtration_of
 from tda_embed.core.theorems import Reach, Theorem
+from tda_embed.engines.forecasts import require_room
+from tda_embed.errors import BudgetError
 from tda_embed.figures import exactly, rounded_down
+from tda_embed.input import Sample
+from tda_embed.runtime.budget import Budget
+from tda_embed.runtime.refusals import advised
 from tda_embed.search.attempt import Attempt
 from tda_embed.search.planning import sufficient_covering_radius
 from tda_embed.search.rungs import largest_covering_radius
@@ -17,6 +25,20 @@ def why_inconclusive(attempt: Attempt, size: int, landmarks_given: bool) -> str:
     # Where the landmarks fail even at the sample's own δ, that failure is the one to name.
     failure = replace(attempt, delta=attempt.theorem.landmark_radius(None)).failure or attempt.failure
     return f"{failure} on {where}; {_cure(attempt, landmarks_given and count < size)}."
+
+
+def why_refused(error: BudgetError, sample: Sample, claim: Claim, budget: Budget) -> BudgetError:
+    """For a claim that passes the check. It passes in lower degrees too, on the same landmarks."""
+
+    def forecast(within: Budget, changed: Claim = claim) -> None:
+        radii = sorted({rung.sigma for rung in claim.rungs})
+        require_room(filtration_of(sample, changed, radii, within), claim.field)
+
+    degrees = (
+        (f"max_degree={degree}", partial(forecast, budget, replace(claim, max_degree=degree)))
+        for degree in reversed(range(claim.max_degree))
+    )
+    return advised(error, forecast, budget, degrees)
 
 
 def _cure(attempt: Attempt, could_refine: bool) -> str:

@@ -14,8 +14,8 @@ from tda_embed.core.theorems.theorem import Rungs
 from tda_embed.embedding import Embedding, Program, constants, solve
 from tda_embed.engines.graphs import euclidean_distances
 from tda_embed.runtime import registry
-from tda_embed.runtime.forecast import MANY_LANDMARKS, most_landmarks, require_landmarks, require_simplices
-from tda_embed.runtime.stars import Stars, is_tiny
+from tda_embed.runtime.forecast import MANY_LANDMARKS, most_landmarks, require_landmarks
+from tda_embed.runtime.stars import is_tiny
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.paper import Constants, paper_rungs
 from tda_embed.search.route import Route
@@ -98,18 +98,10 @@ class Attempt:
     @cached_property
     def complex_seconds(self) -> float:
         """About how long the Čech or alpha complex will take, for an attempt with coordinates."""
-        return 0.0 if self._stars is None else self._stars.seconds
-
-    def require_memory(self) -> None:
-        if self._stars is not None:
-            require_simplices(self.route.budget, self._stars.sizes)
-
-    @cached_property
-    def _stars(self) -> Stars | None:
         radius, dimension = self.rungs[1].sigma, self.route.max_degree + 1
-        if self.points is None or is_tiny(len(self.points), dimension) or not 0 < radius < inf:
-            return None
-        return AlphaFiltration(self.points, radius, dimension, self.route.budget).stars
+        if self.points is None or is_tiny(len(self.points), dimension) or radius == 0:
+            return 0.0
+        return AlphaFiltration(self.points, radius, dimension, self.route.budget).stars.seconds
 
     @property
     def rule(self) -> Rule:

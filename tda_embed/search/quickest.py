@@ -1,11 +1,11 @@
 """The landmarks with which the certificate closes in the least time."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import ceil, exp, inf, log
 
+from tda_embed.core.ranks.alpha import AlphaFiltration
 from tda_embed.core.theorems import Theorem
-from tda_embed.runtime.forecast import most_landmarks, require_landmarks
+from tda_embed.runtime.forecast import most_landmarks, reduction_bytes, require_landmarks
 from tda_embed.runtime.progress import task
 from tda_embed.search.attempt import Attempt
 from tda_embed.search.landmarks import FarthestPoints
@@ -37,6 +37,8 @@ def quickest_landmarks(order: FarthestPoints, theorem: Theorem, route: Route) ->
                 looked_ahead = count
             elif not covering:
                 continue
+            if not route.needs_no_pairs(order.sample):
+                require_landmarks(route.budget, count, _no_fewer(theorem))
             plain = Attempt.on_input(order, theorem, route, count)
             attempt = plain.idealised()
             headroom = min(_HEADROOM * 2**failures * plain.delta, (plain.delta - finest) / 3)
@@ -81,14 +83,23 @@ def _refuse_early(order: FarthestPoints, attempt: Attempt) -> None:
     """Foresee a passed budget, and spare the wait."""
     theorem, route, count = attempt.theorem, attempt.route, len(attempt.landmarks)
     finest = theorem.landmark_radius(None)
-    if attempt.points is not None and route.model == "cech":
-        # More landmarks only add simplices to those at the least radius there can be.
-        replace(attempt, delta=finest).require_memory()
     earlier, now = order.radius(count // 4), order.radius(count)
-    if count * order.sample.size > 1e8 and earlier and now and now < earlier < inf:
-        growth = log(4) * log(now / (theorem.scale - finest)) / log(earlier / now)
-        needed = count * exp(min(growth, log(order.sample.size / count)))
-        # An extrapolation, so only when far over.
-        if needed > 2 * most_landmarks(route.budget) and not route.needs_no_pairs(order.sample):
-            advice = f"Check the {theorem.scale_name}, which is small for a shape of this size"
-            require_landmarks(route.budget, needed, advice)
+    if not (count * order.sample.size > 1e8 and earlier and now and now < earlier < inf):
+        return
+    growth = log(4) * log(now / (theorem.scale - finest)) / log(earlier / now)
+    needed = count * exp(min(growth, log(order.sample.size / count)))
+    # An extrapolation, so only when far over.
+    if not route.needs_no_pairs(order.sample):
+        if needed > 2 * most_landmarks(route.budget):
+            require_landmarks(route.budget, needed, _no_fewer(theorem))
+    elif attempt.points is not None and needed > count:
+        # Balls that only just cover have the fewest simplices for each landmark.
+        sizes = AlphaFiltration(attempt.points, now, route.max_degree + 1, route.budget).estimated_sizes
+        if (least := reduction_bytes(sizes) * needed / count) > 2 * route.budget.limit:
+            route.budget.require(least, f"A complex on about {needed:.2g} landmarks", _no_fewer(theorem))
+
+
+def _no_fewer(theorem: Theorem) -> str:
+    return (
+        f"Fewer do not close the certificate. Check the {theorem.scale_name}, which is small for this shape"
+    )

@@ -90,7 +90,7 @@ def test_rips_works_without_gudhi(monkeypatch):
 def test_a_long_library_call_gives_the_same_from_its_worker(monkeypatch):
     distances = te.datasets.sphere(40).distances
     expected = te.persistence(distances, engine="native").diagrams
-    monkeypatch.setattr("tda_embed.runtime.libraries._LONG_SECONDS", 0)
+    monkeypatch.setattr("tda_embed.runtime.libraries.LONG_SECONDS", 0)
     assert_same_diagrams(te.persistence(distances, engine="ripser").diagrams, expected)
 
 

@@ -17,7 +17,7 @@ from tda_embed.core.ranks.filtration import Batch, Layer, SimplicialFiltration, 
 from tda_embed.core.ranks.graph import Graph
 from tda_embed.core.ranks.voronoi import FARTHEST, meeting_radii, rounding_error
 from tda_embed.runtime.budget import Budget
-from tda_embed.runtime.forecast import require_edges, require_simplices
+from tda_embed.runtime.forecast import require_edges
 from tda_embed.runtime.progress import tracked
 from tda_embed.runtime.stars import Neighbours, Stars, is_tiny
 from tda_embed.runtime.workers import in_threads
@@ -72,6 +72,9 @@ class AlphaFiltration:
     def estimated_sizes(self) -> list[float]:
         return self.stars.sizes
 
+    def require_memory(self) -> None:
+        self.stars.require_room(self.budget)
+
     def as_cech(self) -> CechFiltration:
         return CechFiltration(Graph.of_points(self.points, self.max_radius, self.budget), self.max_dimension)
 
@@ -104,7 +107,7 @@ class AlphaFiltration:
     @cached_property
     def _edges(self) -> tuple[Graph, Floats]:
         """Each point is tried with all others within reach of its ball, a few points at a time."""
-        require_simplices(self.budget, self.estimated_sizes)
+        self.require_memory()
         points, tree = self.points, scipy.spatial.KDTree(self.points)
 
         def edges_from(block: slice) -> tuple[Integers, Floats, Floats]:

@@ -85,7 +85,7 @@ def _orthogonalise(offsets: Floats, row: int, basis: Floats, triangle: Floats, p
         height = 0.0
         for axis in range(dimension):
             height += basis[place, axis] ** 2
-        if height > 0.02 * before:  # otherwise digits were lost, and a second sweep restores them
+        if height > 0.2 * before:  # otherwise digits were lost, and a second sweep restores them
             break
     triangle[place, place] = 1 / max(height, _FLAT)
     return height
