@@ -226,3 +226,34 @@ def test_a_sparse_table_of_features():
     with pytest.raises(InputError, match="toarray") as refusal:
         as_sample(sparse.csr_array(np.eye(5, 3)), "points")
     assert "graph_distances" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("size", [2, 127, 129, 300])
+def test_the_extremes_of_a_matrix_are_found_wherever_they_lie(dtype, size):
+    rng = np.random.default_rng(size)
+    plain = squareform(rng.uniform(1, 2, size * (size - 1) // 2)).astype(dtype)
+    corners = [(0, 1), (size - 1, 0), (size - 2, size - 1), (size - 1, size - 2)]
+    for i, j in [*corners, *(rng.choice(size, 2, replace=False) for _ in range(40))]:
+        matrix = plain.copy()
+        matrix[i, j] = matrix[j, i] = 3
+        assert ((sample := as_sample(matrix)).longest, sample.discrepancy) == (3, 0)
+        matrix[i, j] = np.nextafter(dtype(3), dtype(0))
+        assert as_sample(matrix).discrepancy == 3 - matrix[i, j]
+        matrix[i, j] = matrix[j, i] = np.inf
+        assert as_sample(matrix).longest == matrix[matrix < np.inf].max()
+        for wrong, message in ((np.nan, "missing"), (-1, "negative")):
+            matrix[i, j] = matrix[j, i] = wrong
+            with pytest.raises(InputError, match=message):
+                as_sample(matrix)
+
+
+@pytest.mark.parametrize("asymmetry", [0, 1e-9])
+def test_a_block_of_a_matrix_keeps_the_order_of_its_indices(matrix, asymmetry):
+    skewed, indices = matrix + asymmetry * np.tri(len(matrix), k=-1), np.array([5, 0, 6, 2, 0])
+    sample = as_sample(skewed)
+    np.testing.assert_array_equal(
+        sample.among(indices), np.minimum(skewed, skewed.T)[np.ix_(indices, indices)]
+    )
+    with pytest.raises(IndexError):
+        sample.among(np.array([0, len(matrix)]))

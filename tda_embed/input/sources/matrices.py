@@ -5,6 +5,10 @@ from math import inf, isqrt
 from typing import Any
 
 import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped, unused-ignore]
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
 
 from tda_embed.arrays import Floats, Integers, largest_finite, read_only
@@ -40,33 +44,103 @@ class Matrix(Distances):
         self._set_rounding(precision, self.longest)
         self._rows_are_tidy = dtype is np.float64 and diagonal == below_zero == 0
 
+    @property
+    def stored(self) -> Floats:
+        """The entries as they came, which are within `discrepancy` of a tidy matrix."""
+        return read_only(self._rows)
+
     def row(self, index: int) -> Floats:
         row: Floats = self._rows[index]
         row.setflags(write=False)  # pickling makes the whole array writable again
         return row if self._rows_are_tidy else tidy_row(row, index)
 
     def among(self, indices: Integers) -> Floats:
-        whole = np.array_equal(indices, np.arange(self.size))  # a plain copy is several times quicker
-        block = self._rows.copy() if whole else self._rows[np.ix_(indices, indices)]
-        return tidy_block(block) if self.discrepancy else block.astype(np.float64, copy=False)
+        points = np.arange(self.size)
+        if np.array_equal(indices, points):  # a plain copy is several times quicker
+            return tidy_block(self._rows) if self.discrepancy else self._rows.astype(np.float64)
+        points = points[indices]  # numpy refuses an index that is out of range, and a kernel would not
+        block = np.empty((len(points), len(points)))
+        _gather(self.stored, points, np.argsort(points), not self.discrepancy, block)
+        return tidy_block(block) if self.discrepancy else block
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if self.discrepancy:
             return super().__array__(dtype, copy)
-        return np.array(read_only(self._rows), dtype, copy=copy)
+        return np.array(self.stored, dtype, copy=copy)
+
+
+@kernel()
+def _gather(matrix: Floats, points: Integers, order: Integers, symmetric: bool, block: Floats) -> None:
+    """Fetching is the cost, so go through memory in order, and through half of it if that will do."""
+    columns, fetched = points[order], np.empty(len(points))
+    for rank, place in enumerate(order):
+        row, first = matrix[points[place]], rank if symmetric else 0
+        for other in range(first, len(points)):
+            fetched[other] = row[columns[other]]
+        for other in range(first, len(points)):
+            block[place, order[other]] = fetched[other]
+            if symmetric:
+                block[order[other], place] = fetched[other]
 
 
 def _extremes(matrix: Floats) -> list[float]:
     """Off the diagonal: the greatest asymmetry (inf for a NaN), depth below 0, and finite entry."""
+    bits = read_only(matrix).view(f"u{matrix.itemsize}")
+    infinity = matrix.dtype.type(inf).view(bits.dtype)
 
     def band(top: int) -> Floats:
         lanes = np.zeros((3, _TILE), matrix.dtype)
-        _scan_band(matrix, top, np.empty((_TILE, _TILE + 8), matrix.dtype), lanes)
+        largest = bits.dtype.type(_largest_if_symmetric(bits, top, infinity))
+        if largest < infinity:
+            lanes[2] = largest.view(matrix.dtype)
+        else:
+            _scan_band(matrix, top, np.empty((_TILE, _TILE + 8), matrix.dtype), lanes)
         return lanes
 
     tops = range(0, len(matrix), _TILE)
     found = list((in_threads if len(tops) > _TILES_BEFORE_THREADS else map)(band, tops))
     return [float(each) for each in np.abs(found).max(axis=(0, 2))]
+
+
+def _emit_prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Ask for the cache line of this entry of a contiguous array. An offset past its end does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        entry = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        pointer, number = cgutils.voidptr_t, cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        to_read, into_second_level, as_data = number(0), number(2), number(1)
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(prefetch, [builder.bitcast(entry, pointer), to_read, into_second_level, as_data])
+
+    return types.none(array, types.intp), generate
+
+
+_prefetch = intrinsic(_emit_prefetch)
+
+
+@kernel()
+def _largest_if_symmetric(bits: Integers, top: int, infinity: int) -> int:
+    """The usual band, which is finite, not negative, and equal to its mirror image: its largest entry's bits.
+
+    Such numbers are ordered as their bits are, and all others have bits from `infinity` up.
+    Any other band gives `infinity`.
+    """
+    size, line = len(bits), 64 // bits.itemsize
+    largest = differing = infinity ^ infinity
+    for left in range(top, size, _TILE):
+        for row in range(top, min(top + _TILE, size)):
+            for lane in range(0, _TILE + 1, line):  # the processor foresees neither of these
+                _prefetch(bits, (left + _TILE + row - top) * size + top + lane)
+                _prefetch(bits, (row + 4) * size + left + lane)
+            columns = slice(max(left, row + 1), left + _TILE)
+            forward, backward = bits[row, columns], bits[columns, row]
+            for lane in range(len(forward)):
+                differing |= forward[lane] ^ backward[lane]
+                largest = max(largest, forward[lane])
+        if differing or largest >= infinity:
+            return infinity
+    return largest
 
 
 @kernel()
