@@ -15,6 +15,8 @@ def components(adjacency: "sparray | Booleans") -> Integers:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
+    if isinstance(adjacency, np.ndarray) and adjacency[:1].all():
+        return np.zeros(len(adjacency), np.intp)
     if isinstance(adjacency, np.ndarray):  # by rows, in half the time that scipy's conversion takes
         size, places = len(adjacency), np.flatnonzero(adjacency)
         starts = np.searchsorted(places, size * np.arange(size + 1)).astype(np.int32)

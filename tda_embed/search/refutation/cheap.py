@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tda_embed.arrays import read_only
 from tda_embed.core import Claim
 from tda_embed.core.theorems import Reach, Theorem
 from tda_embed.runtime.budget import Budget
@@ -9,6 +10,7 @@ from tda_embed.runtime.forecast import most_landmarks
 from tda_embed.search.finer import FINE_LANDMARKS, finer_count
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.refutation.gaps import Gap, gap
+from tda_embed.search.refutation.stored import all_entries
 from tda_embed.search.refutation.stress import DualBound, not_euclidean
 from tda_embed.search.refutation.triangles import (
     BrokenTriangle,
@@ -47,6 +49,6 @@ def _gap(order: FarthestPoints, theorem: Theorem, count: int | None) -> Gap | No
     if not isinstance(theorem, Reach):
         return None
     indices = np.arange(order.sample.size) if count is None else order.take(count)
-    entries = order.sample.among(indices) if count is None else order.entries(count)
+    entries = all_entries(order.sample) if count is None else read_only(order.entries(count))
     delta = theorem.landmark_radius(None if count is None else order.radius(count))
     return gap(indices, entries, theorem, delta)

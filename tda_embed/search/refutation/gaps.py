@@ -10,6 +10,7 @@ from tda_embed.components import components
 from tda_embed.core.bounds import up
 from tda_embed.core.theorems import Reach
 from tda_embed.input import Sample
+from tda_embed.runtime.compiled import kernel
 
 _ENTRIES_IN_CACHE = 15_000
 
@@ -34,6 +35,9 @@ class Gap:
 
 def gap(indices: Integers, entries: Floats, theorem: Reach, delta: float) -> Gap | None:
     """Among points that cover the shape within `delta`."""
+    if _is_chained(entries, 2 * delta):  # no entry is below its own lower bound
+        return None
+    entries = np.asarray(entries, float)
     blocks = np.array_split(entries, 1 + entries.size // _ENTRIES_IN_CACHE)
     pieces = components(np.vstack([theorem.bounds(block).lower <= up(2 * delta) for block in blocks]))
     if not pieces.any():
@@ -44,3 +48,22 @@ def gap(indices: Integers, entries: Floats, theorem: Reach, delta: float) -> Gap
     if apart[first, second] >= 2 * theorem.reach:  # never for an infinite reach: such a shape is convex
         return None
     return Gap((int(indices[first]), int(indices[second])), float(upper[first, second]), 2 * delta)
+
+
+@kernel()
+def _is_chained(entries: Floats, step: float) -> bool:
+    """Whether entries up to `step` join all points. Depth first, which has usually read few rows by then."""
+    unreached, stack = np.arange(len(entries)), np.zeros(len(entries), np.int64)
+    left, height = len(entries), 1
+    while left and height:
+        height -= 1
+        row, kept = entries[stack[height]], 0
+        for point in unreached[:left]:
+            if row[point] <= step:
+                stack[height] = point
+                height += 1
+            else:
+                unreached[kept] = point
+                kept += 1
+        left = kept
+    return not left
