@@ -1,12 +1,15 @@
 """A claim on finer landmarks, by Rips on the input, with variants under the weakest hypotheses that pass."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from math import inf
 
 import numpy as np
 
-from tda_embed.arrays import largest_finite
+from tda_embed.arrays import Floats, largest_finite
 from tda_embed.core import Claim
+from tda_embed.core.bounds import up
 from tda_embed.core.theorems import Theorem
 from tda_embed.core.theorems.pairs import Pairs
 from tda_embed.core.theorems.theorem import Rungs
@@ -14,12 +17,31 @@ from tda_embed.figures import rounded_down, rounded_up
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.forecast import most_landmarks
 from tda_embed.search.landmarks import FarthestPoints
-from tda_embed.search.rungs import is_promising, largest_covering_radius, last_passing, stays_below_scale
+from tda_embed.search.rungs import is_promising, last_passing, stays_below_scale
 
 FINE_LANDMARKS, _MOST_FINE_LANDMARKS = 400, 3000
-# The limits are bisected on this many pairs, which can miss the worst. So step back until all pairs pass.
-_BISECTED_PAIRS = 3000
-_STEPS_BACK = (1.005, 1.03, 1.1)
+_TOLERANCE = 9e-4  # below the step from one number of three digits to the next
+
+# Whether the check passes with this scale and this covering radius.
+_Test = Callable[[float, float], bool]
+
+
+class _SortedPairs(Pairs):
+    """For Rips on the input itself, in rising order. Both bounds rise too, so one pair speaks for many."""
+
+    def holding(
+        self, radius: float, longest: float, dimension: int, chord: Callable[[Floats], Floats] = np.asarray
+    ) -> float:
+        return self._last(self.lower, up(longest)).holding(radius, longest, dimension, chord)
+
+    def outer(self, sigma: float, dimension: int) -> float:
+        return self._last(self.built, 2 * up(sigma)).outer(sigma, dimension)
+
+    def _last(self, values: Floats, limit: float) -> Pairs:
+        """The last pair whose value is within the limit, if there is one."""
+        count = int(values.searchsorted(limit, "right"))
+        last = slice(max(count - 1, 0), count)
+        return Pairs(self.built[last], self.lower[last], self.upper[last], self.max_degree, False)
 
 
 def finer_count(order: FarthestPoints, claim: Claim, budget: Budget) -> int:
@@ -31,51 +53,53 @@ def finer_count(order: FarthestPoints, claim: Claim, budget: Budget) -> int:
 def finer_claim(order: FarthestPoints, count: int, claim: Claim) -> Claim | None:
     """The same on the first `count` landmarks. None if it has no prospect."""
     theorem, max_degree = claim.theorem, claim.max_degree
-    bounds = theorem.bounds(np.sort(order.entries(count)[~np.tri(count, dtype=bool)]))
-    pairs, farthest = (
-        Pairs(bounds.entries, bounds.lower, bounds.upper, max_degree, False),
-        order.radius(count),
-    )
+    bounds = theorem.bounds(_sorted(order.entries(count)[~np.tri(count, dtype=bool)]))
+    pairs = _SortedPairs(bounds.entries, bounds.lower, bounds.upper, max_degree, False)
+    farthest = order.radius(count)
 
-    def promising(candidates: list[Theorem]) -> list[tuple[float, float, Rungs]]:
-        """The first whose radii stay below its scale."""
-        for candidate in candidates:
-            rungs = candidate.least_rungs(pairs, candidate.landmark_radius(farthest))
-            if stays_below_scale(candidate, rungs):
-                return [(candidate.scale, candidate.covering_radius, rungs)]
-        return []
+    def rungs(candidate: Theorem) -> Rungs:
+        return candidate.least_rungs(pairs, candidate.landmark_radius(farthest))
 
-    if not (stated := promising([theorem])):
+    @cache
+    def passes(scale: float, radius: float) -> bool:
+        candidate = theorem.restated(scale, radius)
+        return is_promising(candidate, pairs, candidate.landmark_radius(farthest))
+
+    if not stays_below_scale(theorem, stated := rungs(theorem)):
         return None
-    every = slice(None, None, 1 + len(pairs.built) // _BISECTED_PAIRS)
-    few = replace(pairs, built=pairs.built[every], lower=pairs.lower[every], upper=pairs.upper[every])
     delta = theorem.landmark_radius(farthest)
     size = max(delta, largest_finite(pairs.upper)) or 1.0
-    variants = promising(_smaller_scales(theorem, few, delta, size))
-    variants += promising(_larger_covering_radii(theorem, few, delta))
+    limits = [*_least_scale(theorem, passes, delta, size), *_most_covering_radius(theorem, passes)]
     return replace(
         claim,
-        rungs=stated[0][2],
+        rungs=stated,
         landmarks=order.take(count),
         coordinates=None,
         filtration="rips",
-        variants=tuple(variants),
+        variants=tuple((*limit, rungs(theorem.restated(*limit))) for limit in limits if passes(*limit)),
     )
 
 
-def _smaller_scales(theorem: Theorem, pairs: Pairs, delta: float, size: float) -> list[Theorem]:
-    def at(scale: float) -> Theorem:
-        return theorem.restated(scale, theorem.covering_radius)
+def _sorted(entries: Floats) -> Floats:
+    """By radix on 16 bits, and then by merging. On some processors numpy's quicksort takes thrice as long."""
+    longest = largest_finite(entries) or 1.0
+    keys = (np.minimum(entries, longest) / longest * 0xFFFF).astype(np.uint16)
+    return np.sort(entries[np.argsort(keys, kind="stable")], kind="stable")
 
+
+def _least_scale(theorem: Theorem, passes: _Test, delta: float, size: float) -> list[tuple[float, float]]:
+    """With the stated covering radius, if it is less than the stated scale."""
+    radius = theorem.covering_radius
     passing, failing = min(theorem.scale, 10 * size), max(delta, 1e-6 * min(size, theorem.scale))
-    least = last_passing(lambda scale: is_promising(at(scale), pairs, delta), passing, failing, 5e-3)
-    scales = (rounded_up(least * step) for step in _STEPS_BACK)
-    return [at(scale) for scale in scales if scale < theorem.scale]
+    least = rounded_up(last_passing(lambda x: passes(rounded_up(x), radius), passing, failing, _TOLERANCE))
+    return [(least, radius)] if least < theorem.scale else []
 
 
-def _larger_covering_radii(theorem: Theorem, pairs: Pairs, delta: float) -> list[Theorem]:
-    if theorem.scale == inf:
+def _most_covering_radius(theorem: Theorem, passes: _Test) -> list[tuple[float, float]]:
+    """With the stated scale, if it is more than the stated covering radius."""
+    scale, stated = theorem.scale, theorem.covering_radius
+    if scale == inf:
         return []
-    most, added_by_landmarks = largest_covering_radius(theorem, pairs), delta - theorem.covering_radius
-    radii = (rounded_down(most / step - added_by_landmarks) for step in _STEPS_BACK)
-    return [theorem.restated(theorem.scale, radius) for radius in radii if radius > theorem.covering_radius]
+    passing = max(stated, 1e-6 * scale)
+    most = rounded_down(last_passing(lambda x: passes(scale, rounded_down(x)), passing, scale, _TOLERANCE))
+    return [(scale, most)] if most > stated else []
