@@ -18,12 +18,12 @@ from tda_embed.runtime.workers import supervised
 
 def collapsed(graph: Graph, radii: Sequence[float]) -> Graph:
     """A small graph with the same Rips persistence at these radii, which rise to the graph's own."""
-    order, lengths = np.argsort(-graph.lengths), 2 * np.asarray(radii, float)
-    edges, levels = graph.edges[order], np.searchsorted(lengths, graph.lengths[order])
+    lengths, shares = 2 * np.asarray(radii, float), graph.lengths / (graph.lengths.max(initial=0) or 1)
+    order = np.argsort(~(0xFFFF * shares).astype(np.uint16), kind="stable")  # long first; any order is sound
+    edges, levels = graph.edges.take(order, axis=0), np.searchsorted(lengths, graph.lengths[order])
     arguments = (graph.size, len(radii), edges, levels)
     supervised("Collapsing edges", len(edges), _put_off_dominated, *arguments, long=len(edges) > 300_000)
-    kept = np.flatnonzero(levels < len(radii))
-    kept = kept[np.argsort(order[kept])]
+    kept = np.flatnonzero(alive := levels < len(radii))[np.argsort(order[alive])]
     return Graph(graph.size, edges[kept], lengths[levels[kept]], graph.max_radius, None, graph.budget)
 
 
