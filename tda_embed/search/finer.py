@@ -22,9 +22,6 @@ from tda_embed.search.rungs import is_promising, last_passing, stays_below_scale
 FINE_LANDMARKS, _MOST_FINE_LANDMARKS = 400, 3000
 _TOLERANCE = 9e-4  # below the step from one number of three digits to the next
 
-# Whether the check passes with this scale and this covering radius.
-_Test = Callable[[float, float], bool]
-
 
 class _SortedPairs(Pairs):
     """For Rips on the input itself, in rising order. Both bounds rise too, so one pair speaks for many."""
@@ -57,26 +54,31 @@ def finer_claim(order: FarthestPoints, count: int, claim: Claim) -> Claim | None
     pairs = _SortedPairs(bounds.entries, bounds.lower, bounds.upper, max_degree, False)
     farthest = order.radius(count)
 
-    def rungs(candidate: Theorem) -> Rungs:
-        return candidate.least_rungs(pairs, candidate.landmark_radius(farthest))
-
     @cache
-    def passes(scale: float, radius: float) -> bool:
-        candidate = theorem.restated(scale, radius)
+    def passes(candidate: Theorem) -> bool:
         return is_promising(candidate, pairs, candidate.landmark_radius(farthest))
 
-    if not stays_below_scale(theorem, stated := rungs(theorem)):
+    def promising(candidates: list[Theorem]) -> list[tuple[float, float, Rungs]]:
+        """Those whose radii stay below their scale."""
+        least = ((each, each.least_rungs(pairs, each.landmark_radius(farthest))) for each in candidates)
+        return [
+            (each.scale, each.covering_radius, rungs)
+            for each, rungs in least
+            if stays_below_scale(each, rungs)
+        ]
+
+    if not (stated := promising([theorem])):
         return None
     delta = theorem.landmark_radius(farthest)
     size = max(delta, largest_finite(pairs.upper)) or 1.0
-    limits = [*_least_scale(theorem, passes, delta, size), *_most_covering_radius(theorem, passes)]
+    weaker = _smaller_scales(theorem, passes, delta, size) + _larger_covering_radii(theorem, passes)
     return replace(
         claim,
-        rungs=stated,
+        rungs=stated[0][2],
         landmarks=order.take(count),
         coordinates=None,
         filtration="rips",
-        variants=tuple((*limit, rungs(theorem.restated(*limit))) for limit in limits if passes(*limit)),
+        variants=tuple(promising(weaker)),
     )
 
 
@@ -87,19 +89,27 @@ def _sorted(entries: Floats) -> Floats:
     return np.sort(entries[np.argsort(keys, kind="stable")], kind="stable")
 
 
-def _least_scale(theorem: Theorem, passes: _Test, delta: float, size: float) -> list[tuple[float, float]]:
-    """With the stated covering radius, if it is less than the stated scale."""
-    radius = theorem.covering_radius
+def _smaller_scales(
+    theorem: Theorem, passes: Callable[[Theorem], bool], delta: float, size: float
+) -> list[Theorem]:
+    """The theorem with the least scale of three digits that passes, unless that is no gain."""
+
+    def at(scale: float) -> Theorem:
+        return theorem.restated(min(rounded_up(scale), theorem.scale), theorem.covering_radius)
+
     passing, failing = min(theorem.scale, 10 * size), max(delta, 1e-6 * min(size, theorem.scale))
-    least = rounded_up(last_passing(lambda x: passes(rounded_up(x), radius), passing, failing, _TOLERANCE))
-    return [(least, radius)] if least < theorem.scale else []
+    least = at(last_passing(lambda scale: passes(at(scale)), passing, failing, _TOLERANCE))
+    return [least] if least.scale < theorem.scale else []
 
 
-def _most_covering_radius(theorem: Theorem, passes: _Test) -> list[tuple[float, float]]:
-    """With the stated scale, if it is more than the stated covering radius."""
-    scale, stated = theorem.scale, theorem.covering_radius
-    if scale == inf:
+def _larger_covering_radii(theorem: Theorem, passes: Callable[[Theorem], bool]) -> list[Theorem]:
+    """Likewise with the greatest covering radius."""
+
+    def at(radius: float) -> Theorem:
+        return theorem.restated(theorem.scale, rounded_down(radius))
+
+    if theorem.scale == inf:
         return []
-    passing = max(stated, 1e-6 * scale)
-    most = rounded_down(last_passing(lambda x: passes(scale, rounded_down(x)), passing, scale, _TOLERANCE))
-    return [(scale, most)] if most > stated else []
+    passing = max(theorem.covering_radius, 1e-6 * theorem.scale)
+    most = at(last_passing(lambda radius: passes(at(radius)), passing, theorem.scale, _TOLERANCE))
+    return [most] if most.covering_radius > theorem.covering_radius else []
