@@ -22,7 +22,7 @@ from tda_embed.search.refutation.excess import Excess
 from tda_embed.search.refutation.lanes import LANES, broadcast, greatest, less, load, repeat, store
 
 _TILE = LANES * LANES
-_BLOCKS_IN_CACHE = 4
+_BLOCKS_IN_CACHE, _BLOCKS_BEFORE_THREADS = 4, 36
 # Far more than float32 can lose in the test above, as a fraction of the longest entry between the blocks.
 _ROUNDING = 4e-6
 
@@ -33,11 +33,12 @@ def worst_triples(entries: Floats, longest: float, excess: Excess) -> list[Integ
     order, scaled = block_order(entries, LANES, unit), excess.in_units_of(unit)
     count = len(order) // LANES
     tiles, minima = _aligned(count, count, _TILE), _aligned(count, len(order))
-    bands = np.array_split(np.arange(count), 1 + count // 32)
-    list(in_threads(lambda blocks: _fill(entries, order, 1 / unit, blocks, tiles, minima), bands))
+    bands = np.array_split(np.arange(count), 1 + count // 24)
+    each = in_threads if count > _BLOCKS_BEFORE_THREADS else map
+    list(each(lambda blocks: _fill(entries, order, 1 / unit, blocks, tiles, minima), bands))
 
     groups = np.array_split(np.arange(count), 1 + count // _BLOCKS_IN_CACHE)
-    pairs = in_threads(lambda blocks: _worst_pair(tiles, minima, blocks, scaled), groups)
+    pairs = each(lambda blocks: _worst_pair(tiles, minima, blocks, scaled), groups)
     ends = [order[[a, b]] for a, b in tracked(pairs, "Checking triangles", len(groups)) if a >= 0]
     return [np.array([a, np.add(entries[a], entries[b], dtype=float).argmin(), b]) for a, b in ends]
 

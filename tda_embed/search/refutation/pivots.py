@@ -1,6 +1,5 @@
 """Triples that have a landmark in them, for samples too large for every triple to be checked."""
 
-from itertools import pairwise
 from math import inf
 
 import numpy as np
@@ -8,10 +7,10 @@ import numpy as np
 from tda_embed.arrays import Floats, Integers, largest_finite
 from tda_embed.input import Sample
 from tda_embed.runtime.compiled import kernel
-from tda_embed.runtime.progress import task
+from tda_embed.runtime.progress import tracked
 from tda_embed.runtime.workers import in_threads
 from tda_embed.search.refutation.excess import Excess
-from tda_embed.search.refutation.stored import is_square, rows_of
+from tda_embed.search.refutation.stored import StoredRows, is_square, rows_of
 
 _ENTRIES_AT_A_TIME = 4 * 10**6
 
@@ -29,23 +28,22 @@ def worst_with_two_pivots(sample: Sample, pivots: Integers, excess: Excess) -> l
 
 def worst_through_nearest(sample: Sample, landmarks: Integers, excess: Excess) -> list[Integers]:
     """One pass, which finds any entry that is off by more than twice the landmarks' covering radius."""
-    nearest = landmarks[_nearest(*rows_of(sample, landmarks))]
-    points = np.argsort(nearest, kind="stable")  # so that a landmark's row stays in the cache
+    theirs, places = rows_of(sample, landmarks)
+    nearest, in_place = _nearest(theirs, places), is_square(sample)
+    # In place, a landmark's points follow each other and its row stays in the cache. A flat triangle is
+    # quicker in its own order, and its rows must be made, so they come a few at a time.
+    points = np.argsort(nearest, kind="stable") if in_place else np.arange(sample.size)
+    step = 1 + (_ENTRIES_AT_A_TIME // sample.size if in_place else len(landmarks) // 16)
+    parts = np.split(points, range(step, sample.size, step))
 
-    def screen(span: tuple[int, int]) -> tuple[int, int]:
-        own = points[slice(*span)]
-        rows, places = rows_of(sample, np.concatenate([own, nearest[own]]))
-        return _worst_of_rows(rows, places.reshape(2, -1), own, excess.shrink, excess.floor)
+    def screen(part: Integers) -> tuple[int, int]:
+        own = rows_of(sample, part)
+        return _worst_of_rows(
+            part, own, StoredRows(theirs, places[nearest[part]]), excess.shrink, excess.floor
+        )
 
-    # Rows that must be made take no more room than the landmarks' did.
-    step = 1 + (_ENTRIES_AT_A_TIME // sample.size if is_square(sample) else len(landmarks) // 2)
-    spans = list(pairwise([*range(0, sample.size, step), sample.size]))
-    found = []
-    with task("Checking triangles", len(spans)) as advance:
-        for point, other in (in_threads if is_square(sample) else map)(screen, spans):
-            found += [np.array([point, nearest[point], other])] if other >= 0 else []
-            advance()
-    return found
+    pairs = tracked((in_threads if in_place else map)(screen, parts), "Checking triangles", len(parts))
+    return [np.array([point, landmarks[nearest[point]], other]) for point, other in pairs if other >= 0]
 
 
 @kernel()
@@ -90,16 +88,15 @@ def _nearest(rows: Floats, places: Integers) -> Integers:
 
 @kernel()
 def _worst_of_rows(
-    rows: Floats, places: Integers, points: Integers, shrink: float, worst: float
+    points: Integers, of_points: StoredRows, of_landmarks: StoredRows, shrink: float, worst: float
 ) -> tuple[int, int]:
-    """One of the points and a later one, whose triple with the former's landmark is worst. Or else −1, −1.
-
-    `places[0]` says which rows are the points', and `places[1]` which are their landmarks'.
-    """
+    """One of the points and a later one, whose triple with the former's landmark is worst. Or else −1, −1."""
     found = (-1, -1)
     for place, point in enumerate(points):
-        own, theirs = rows[places[0, place], point + 1 :], rows[places[1, place], point + 1 :]
-        step, suspect = max(rows[places[1, place], point], 0.0), False
+        row = of_points.matrix[of_points.places[place]]
+        landmarks_row = of_landmarks.matrix[of_landmarks.places[place]]
+        own, theirs = row[point + 1 :], landmarks_row[point + 1 :]
+        step, suspect = max(landmarks_row[point], 0.0), False
         for j in range(len(own)):
             suspect |= (shrink * own[j] - theirs[j] > step + worst) | (
                 shrink * theirs[j] - own[j] > step + worst

@@ -62,7 +62,7 @@ def broken_triangle(order: FarthestPoints, uncertainty: Uncertainty, budget: Bud
     uncertainty = replace(uncertainty, noise=uncertainty.noise + _TOLERANCE * typical / 3)
     excess = Excess.of(uncertainty, _TOLERANCE)
     longest = sample.longest if every_triple and is_square(sample) else largest_finite(entries)
-    triples = [among[found] for found in worst_triples(entries, longest, excess)]
+    triples = [among[np.sort(found)] for found in worst_triples(entries, longest, excess)]
     if not every_triple:
         pivots = among[: int(np.clip(4e6 // sample.size, 8, 64))]
         pivots = pivots[: max(int(budget.limit / (_BYTES_PER_ENTRY * sample.size)), 1)]
