@@ -1,8 +1,11 @@
 """Random certificates under true hypotheses. None may be wrong, and none may be refuted."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from math import inf, pi
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -11,6 +14,7 @@ from scipy.spatial.distance import cdist
 import tda_embed as te
 from tda_embed import datasets
 from tda_embed.arrays import Floats
+from tda_embed.core.ranks.alpha import AlphaFiltration
 
 Generator = np.random.Generator
 
@@ -73,6 +77,21 @@ _SHAPES = [
 ]
 
 
+_SPHERE_3 = partial(datasets.sphere, dimension=3)
+_BEYOND_SURFACES: list[tuple[Any, int, tuple[int, ...] | None]] = [
+    (_SPHERE_3, 50, None),
+    (partial(datasets.sphere, dimension=4), 110, None),
+    (partial(datasets.sphere, dimension=5), 200, None),
+    (datasets.projective_space, 250, (1, 0, 0, 1)),
+    (datasets.complex_projective_plane, 350, None),
+    (partial(datasets.flat_torus, dimension=3), 8**3, None),
+    (partial(datasets.flat_torus, dimension=4), 8**4, None),
+    (partial(datasets.product, [datasets.circle, datasets.sphere]), 250, None),
+    (partial(datasets.product, [datasets.circle, _SPHERE_3]), 500, None),
+    (partial(datasets.product, [datasets.sphere, datasets.sphere]), 650, None),
+]
+
+
 @dataclass(frozen=True)
 class Saboteur:
     """An embedder that squashes, folds or shakes classical scaling."""
@@ -96,6 +115,44 @@ class Saboteur:
         if rng.random() < 0.2:
             points[:, 0] = np.abs(points[:, 0])
         return points * 10 ** rng.uniform(-3, 3)
+
+
+@cache
+def _beyond_surfaces(choice: int, random_state: int) -> Truth:
+    """Few enough to be made once each. The tori are grids, on which every cell is degenerate."""
+    make, size, odd = _BEYOND_SURFACES[choice]
+    shape = make(size, "even", random_state)
+    return Truth(shape.points, shape.distances, shape.reach, shape.covering_radius, shape.betti, odd)
+
+
+def large_trial(seed: int) -> tuple[Any, dict[str, Any], tuple[int, ...]]:
+    """Likewise for shapes of three to five dimensions, turned, shifted, and with some points repeated."""
+    rng = np.random.default_rng(seed)
+    truth = _beyond_surfaces(int(rng.integers(len(_BEYOND_SURFACES))), int(rng.integers(2)))
+    size, scale = len(truth.points), 10 ** rng.uniform(-9, 9)
+    order = rng.permutation(np.append(np.arange(size), rng.integers(size, size=rng.choice([0, 10]))))
+    points = np.pad(truth.points[order], ((0, 0), (0, rng.integers(3))))
+    points = points @ np.linalg.qr(rng.normal(size=2 * points.shape[1:]))[0] + rng.choice(
+        [0, 10 ** rng.uniform(0, 4)]
+    )
+    kind = (
+        "points" if size > 700 else str(rng.choice(["geodesic", "euclidean", "points", "points", "points"]))
+    )
+    geodesics = truth.geodesics[np.ix_(order, order)] if kind != "points" else np.zeros(0)
+    options: dict[str, Any] = {
+        "kind": kind,
+        "reach": scale * truth.reach,
+        "covering_radius": scale * truth.delta * rng.choice([1, rng.uniform(1, 1.2)]),
+        "noise": scale * truth.reach * 10 ** rng.uniform(-11, -1.5) * rng.choice([1e-5, 1]),
+        "max_degree": int(rng.integers(1, 3 if size > 700 else len(truth.betti))),
+        "field": int(rng.choice([2, 2, 3, 0])),
+        "max_memory": "500MB",
+    }
+    if rng.random() < 0.5:
+        options["landmarks"] = len(order)
+    data = _measured(rng, replace(truth, points=scale * points, geodesics=scale * geodesics), options)
+    betti = truth.betti if options["field"] == 2 else truth.odd or truth.betti
+    return data, options, betti[: options["max_degree"] + 1]
 
 
 def trial(seed: int) -> tuple[Any, dict[str, Any], tuple[int, ...]]:
@@ -142,8 +199,12 @@ def _measured(rng: Generator, truth: Truth, options: dict[str, Any]) -> Floats:
     return np.maximum(exact * (1 + options["relative_noise"] * signs) + options["noise"] * signs, 0)
 
 
-def outcome(seed: int) -> str:
-    """The status, or "wrong"."""
-    data, options, betti = trial(seed)
-    certificate = te.certify(data, **options)
+def outcome(seed: int, large: bool = False) -> str:
+    """The status, or "wrong". Small complexes would all be Čech's, so every other trial must take alpha."""
+    data, options, betti = (large_trial if large else trial)(seed)
+    always_alpha = patch.object(
+        AlphaFiltration, "or_cheaper", lambda own: own if own.max_radius else own.as_cech()
+    )
+    with always_alpha if seed % 2 else nullcontext():
+        certificate = te.certify(data, **options)
     return "wrong" if certificate.betti not in (None, betti) else str(certificate.status)

@@ -107,7 +107,7 @@ def test_a_refusal_advises_no_other_filtration():
     points = np.random.default_rng(0).normal(size=(3000, 4))
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     with pytest.raises(te.BudgetError) as refusal:
-        te.certify(points, kind="points", reach=1, covering_radius=0.6, max_degree=3, max_memory="100MB")
+        te.certify(points, kind="points", reach=1, covering_radius=0.6, max_degree=3, max_memory="1MB")
     assert "rips" not in str(refusal.value).lower()
 
 

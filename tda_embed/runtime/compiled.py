@@ -53,7 +53,7 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
     shown = False
 
     def on_start(self, started: Any) -> None:
-        if not self.shown and started.data["dispatcher"].py_func.__module__.startswith("tda_embed."):
+        if not self.shown and str(started.data["dispatcher"].py_func.__module__).startswith("tda_embed."):
             self.shown = True
             announce("Compiling numerical kernels for their first use. This takes under a minute.")
 

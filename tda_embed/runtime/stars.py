@@ -94,12 +94,11 @@ class Stars:
         if self.pairs > _MOST_PAIRS:
             raise too_large(f"Trying {self.pairs:.2g} pairs of balls takes too long.")
 
-    def blocks(self, budget: Budget) -> list[slice]:
-        """Runs of points whose neighbours a thread can hold at once."""
+    def block_size(self, budget: Budget) -> int:
+        """For how many points a thread can hold the neighbours at once."""
         affordable = budget.limit / (4 * MOST_UNDER_WAY * _BYTES_PER_PAIR)
         pairs, size = np.clip(min(self.pairs / 2, affordable), *_PAIRS_PER_BLOCK), int(self.sizes[0])
-        step = int(size * pairs / (2 * self.pairs + size)) + 1
-        return [slice(start, start + step) for start in range(0, size, step)]
+        return int(size * pairs / (2 * self.pairs + size)) + 1
 
 
 def _per_vertex(

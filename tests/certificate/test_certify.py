@@ -226,7 +226,7 @@ def test_require():
 
 def test_a_passed_budget_is_an_error_and_never_inconclusive():
     shape = datasets.projective_plane(600)
-    for max_memory in ("100KB", "10MB"):
+    for max_memory in ("100KB", "3MB"):
         with pytest.raises(te.BudgetError, match="max_memory"):
             certify_shape(shape, max_memory=max_memory)
 

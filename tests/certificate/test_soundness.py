@@ -13,6 +13,13 @@ def test_certified_implies_right_and_true_hypotheses_are_never_refuted(first):
     assert min(Counter(outcomes.values())[status] for status in ("certified", "inconclusive")) >= 20
 
 
+@pytest.mark.slow
+def test_the_same_beyond_surfaces():
+    outcomes = Counter(outcome(seed, large=True) for seed in range(6))
+    assert set(outcomes) <= {"certified", "inconclusive"}
+    assert outcomes["certified"] >= 3
+
+
 def test_a_saved_result_verifies_exactly_when_it_is_certified(tmp_path):
     for seed in range(1000, 1080):
         data, options, _ = trial(seed)

@@ -95,13 +95,14 @@ def test_sizes_are_estimated_within_a_quarter(rule, size, dimension, radius):
 
 @pytest.mark.parametrize("filtration", ["cech", "rips"])
 def test_a_nearly_complete_complex_is_refused_with_its_size(filtration):
-    with pytest.raises(te.BudgetError, match=r"about \d.*e\+\d+ simplices.*Lower max_degree"):
-        te.persistence(te.datasets.sphere(1500).points, kind="points", filtration=filtration, max_radius=2)
+    with pytest.raises(te.BudgetError, match=r"about \d.*e\+\d+ simplices.*would fit with max_radius="):
+        te.persistence(RNG.normal(size=(1500, 12)), kind="points", filtration=filtration, max_radius=9)
 
 
-def test_too_many_edges_are_refused_before_they_are_listed():
-    with pytest.raises(te.BudgetError, match="edges"):
-        te.persistence(RNG.random((200_000, 2)), kind="points", max_radius=1)
+@pytest.mark.parametrize(("filtration", "message"), [("rips", "edges"), ("cech", "simplices|pairs")])
+def test_too_many_edges_are_refused_before_they_are_listed(filtration, message):
+    with pytest.raises(te.BudgetError, match=message):
+        te.persistence(RNG.random((100_000, 7)), kind="points", filtration=filtration, max_radius=1)
 
 
 @pytest.mark.parametrize("kind", ["points", "euclidean"])

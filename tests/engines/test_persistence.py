@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import tda_embed as te
 from tda_embed.classes.independence import independent_rows
-from tda_embed.engines import adapters
+from tda_embed.engines import redzed, trees
 from tests.oracles import assert_same_diagrams, rank
 
 ENGINES = ["native", "ripser", *["gudhi"] * bool(find_spec("gudhi")), None]
@@ -37,6 +37,35 @@ def test_engines_agree_exactly_on_ties_zeros_and_gaps(seed, engine, degree, size
     )
     for mine, other in zip(ours.diagrams, theirs.diagrams, strict=True):
         np.testing.assert_array_equal(mine, other)
+
+
+@given(st.integers(0, 10**6), st.integers(0, 3), st.integers(1, 13), st.sampled_from([0, 1, np.inf]))
+def test_redzed_agrees_exactly_on_ties_zeros_and_gaps(seed, degree, size, radius):
+    pytest.importorskip("redzed_tda")
+    upper = np.triu(np.random.default_rng(seed).choice([0, 1, 1 + 1e-12, 1.5, 2, 3, np.inf], (size, size)), 1)
+    ours, theirs = (
+        te.persistence(upper + upper.T, max_degree=degree, max_radius=radius, engine=engine).diagrams
+        for engine in ("native", "redzed")
+    )
+    for mine, other in zip(ours, theirs, strict=True):
+        np.testing.assert_array_equal(mine, other)
+
+
+@pytest.mark.parametrize(("radius", "degree"), [(0.5, 1), (np.inf, 2), (1.6, 2)])
+def test_redzed_is_taken_whole_or_after_a_collapse(radius, degree):
+    pytest.importorskip("redzed_tda")
+    points = np.random.default_rng(0).normal(size=(250 if radius == 1.6 else 60, 8))
+    options = {
+        "kind": "points",
+        "filtration": "rips",
+        "max_radius": radius * (3 - degree),
+        "max_degree": degree,
+    }
+    quickest = te.persistence(points, **options)
+    assert quickest.engine == "redzed"
+    assert_same_diagrams(
+        quickest.diagrams, te.persistence(points, engine="ripser", **options).diagrams, 1e-12
+    )
 
 
 def test_gudhi_agrees_on_cech_and_keeps_the_top_degree():
@@ -82,7 +111,8 @@ def test_radii_below_every_distance():
 
 
 def test_rips_works_without_gudhi(monkeypatch):
-    monkeypatch.setattr(adapters, "find_spec", lambda name: None)
+    for module in (trees, redzed):
+        monkeypatch.setattr(module, "find_spec", lambda name: None)
     result = te.persistence(te.datasets.sphere(200).distances, max_radius=0.5)
     assert (result.engine, result.betti(0.5)) == ("ripser", (1, 0, 1))
 
@@ -98,7 +128,7 @@ def test_the_engine_does_not_depend_on_what_has_been_imported():
     script = (
         "import tda_embed as te;"
         "sizes = [te.datasets.sphere(size).distances for size in (12, 40, 70, 200)];"
-        "print([te.persistence(each, max_radius=0.6, max_degree=1).engine for each in sizes])"
+        "print([te.persistence(each, max_radius=0.6, max_degree=1, field=3).engine for each in sizes])"
     )
     bare, loaded = (
         subprocess.run(
@@ -116,6 +146,7 @@ def test_the_engine_does_not_depend_on_what_has_been_imported():
         ({"filtration": "cech"}, "needs coordinates"),
         ({"field": 4}, "prime"),
         ({"field": 257, "engine": "ripser"}, "251"),
+        ({"field": 3, "engine": "redzed"}, "Z/2|not installed"),
         ({"max_degree": 13}, "0 to 12"),
         ({"max_radius": -1}, "max_radius"),
         ({"engine": "rips"}, "Unknown engine"),

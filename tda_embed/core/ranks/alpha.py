@@ -121,7 +121,8 @@ class AlphaFiltration:
             edges = pairs[kept[order]]
             return edges, np.linalg.norm(points[edges[:, 0]] - points[edges[:, 1]], axis=1), radii[order]
 
-        blocks, found, count = self.stars.blocks(self.budget), [], 0
+        step, found, count = max(self.stars.block_size(self.budget), 1), [], 0
+        blocks = [slice(start, start + step) for start in range(0, len(points), step)]
         for part in tracked(in_threads(edges_from, blocks), "Finding neighbouring cells", len(blocks)):
             require_edges(self.budget, count := count + len(part[0]))
             found.append(part)

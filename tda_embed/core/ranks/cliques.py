@@ -69,7 +69,7 @@ def cliques_above(
     child_starts = np.append(0, np.cumsum(np.bincount(parents, minlength=len(layer.below or ()))))
     candidates = np.append(0, np.cumsum(child_starts[parents + 1] - np.arange(1, len(layer) + 1)))
     step = min(batch_size(graph.budget, dimension), max(candidates[-1] // 4, FEWEST_FOR_A_THREAD // cost))
-    cuts = np.searchsorted(candidates, range(0, candidates[-1] + 1, step))
+    cuts = np.searchsorted(candidates, range(0, candidates[-1] + 1, max(step, 1)))
     vertices = layer.vertices if cech else np.empty((0, 0), np.int32)
     arrays = (vertices, layer.facets, layer.last, layer.radii, child_starts)
     edges = (graph.starts, graph.edges[:, 1].copy(), graph.lengths**2)
