@@ -11,7 +11,7 @@ from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dpotrf
 
 from tda_embed.arrays import Floats, Integers
-from tda_embed.embedding.geometry.connectivity import component_roots
+from tda_embed.embedding.geometry.connectivity import banded_order, component_roots
 from tda_embed.embedding.program import Stress
 
 MACHINE_EPSILON = float(np.finfo(np.float64).eps)  # 2u
@@ -38,7 +38,7 @@ def is_stress(size: int, stress: Stress, roots: Integers | None = None) -> bool:
     free = roots != np.arange(size)
     inner, kept = free[first] & free[second], np.flatnonzero(free)
     if size > 2 * PANEL:  # with fewer panels, a narrow band would save little
-        order = _banded_order(size, first, second)
+        order = banded_order(size, first, second)
         kept = order[free[order]]
     place = np.zeros(size, dtype=np.int64)
     place[kept] = np.arange(len(kept))
@@ -59,13 +59,6 @@ def is_stress(size: int, stress: Stress, roots: Integers | None = None) -> bool:
             return True
         guess = 2 * sums
     return False
-
-
-def _banded_order(size: int, first: Integers, second: Integers) -> Integers:
-    from scipy.sparse import csr_matrix
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
-
-    return np.asarray(reverse_cuthill_mckee(csr_matrix((np.ones(len(first)), (first, second)), (size, size))))
 
 
 def _factor_row_sums(diagonal: Floats, rows: Integers, columns: Integers, entries: Floats) -> Floats | None:

@@ -20,6 +20,14 @@ def component_roots(size: int, first: Integers, second: Integers) -> Integers:
     return components(csr_array((np.ones(len(columns)), columns, row_starts), shape=(size, size)))
 
 
+def banded_order(size: int, first: Integers, second: Integers) -> Integers:
+    """An order of the points that keeps the ends of each pair close together: reverse Cuthill–McKee."""
+    from scipy.sparse import csr_matrix
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    return np.asarray(reverse_cuthill_mckee(csr_matrix((np.ones(len(first)), (first, second)), (size, size))))
+
+
 def finite_components(distances: Floats) -> list[Integers]:
     """The sets of points that chains of finite distances join, in the order of their least points."""
     size = len(distances)

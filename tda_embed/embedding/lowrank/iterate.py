@@ -59,11 +59,12 @@ class Iterate:
         latest: The current points at their best scale.
         best, best_distortion: The best such points so far, and their t.
         steps_taken: The L-BFGS steps allotted so far.
+        work_done: Their cost, in pairs × axes × steps.
     """
 
     def __init__(self, program: Program, points: Floats, random: np.random.Generator) -> None:
         self.program, self._random = program, random
-        self.level, self.inexactness, self.steps_taken = 0.0, inf, 0
+        self.level, self.inexactness, self.steps_taken, self.work_done = 0.0, inf, 0, 0
         self._working, self._outer_iterations, self._least_axis_weight = WorkingSet(program), 0, 0.0
         self.best, self.best_distortion = points, inf
         self._move_to(tightened(program, points, *self._working.tree))
@@ -137,6 +138,7 @@ class Iterate:
         working.record(mean)
         self._outer_iterations += 1
         self.steps_taken += updates * steps
+        self.work_done += updates * steps * work_per_step
         self._measure()
 
     def _penalties(self, penalty: float) -> Floats:
