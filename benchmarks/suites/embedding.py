@@ -18,7 +18,7 @@ from tda_embed.embedding.reference.distortion import minimise_distortion
 PEER_SECONDS = 12
 
 
-def _noisy(distances: Floats, share: float, seed: int) -> Floats:
+def noisy(distances: Floats, share: float, seed: int) -> Floats:
     upper = np.triu(np.random.default_rng(seed).uniform(-share, share, distances.shape), 1)
     return distances * (1 + upper + upper.T)
 
@@ -36,13 +36,13 @@ def _small(seed: int) -> Iterator[tuple[str, Floats, float, float]]:
     yield "even sphere", sphere(110, "even").distances, 0.6, 2 / pi
     yield "sphere", sphere(210).distances, 0.55, 0.6
     yield "lopsided sphere", _lopsided_sphere(140, seed), 0.6, 0.6
-    yield "sphere, 3% noise", _noisy(sphere(105).distances, 0.03, seed), 0.8, 0.6
+    yield "sphere, 3% noise", noisy(sphere(105).distances, 0.03, seed), 0.8, 0.6
     yield "torus", datasets.flat_torus(180, random_state=seed).distances, 1.0, 0.45
     yield "torus grid", datasets.flat_torus(169, "even").distances, 1.2, 0.5
     yield "Clifford grid", datasets.flat_torus(225, "even").distances / sqrt(2), 1.4, 0.2 / pi
     yield "RP²", datasets.projective_plane(135, random_state=seed).distances, 0.5, 0.6
     yield "Swiss roll", roll.distances, 12, 2 / pi
-    yield "Swiss roll, 2% noise", _noisy(roll.distances, 0.02, seed), 12, 2 / pi
+    yield "Swiss roll, 2% noise", noisy(roll.distances, 0.02, seed), 12, 2 / pi
 
 
 def _big(size: int, seed: int) -> Iterator[tuple[str, Floats]]:
@@ -52,7 +52,7 @@ def _big(size: int, seed: int) -> Iterator[tuple[str, Floats]]:
     yield "lopsided sphere", _lopsided_sphere(size, seed)
     yield "torus", datasets.flat_torus(size, random_state=seed).distances
     yield "RP²", datasets.projective_plane(size, random_state=seed).distances
-    yield "Swiss roll, 1% noise", _noisy(datasets.swiss_roll(size, random_state=seed).distances, 0.01, seed)
+    yield "Swiss roll, 1% noise", noisy(datasets.swiss_roll(size, random_state=seed).distances, 0.01, seed)
 
 
 def _peer(program: Program, backend: str, **settings: float) -> tuple[Timing, float]:

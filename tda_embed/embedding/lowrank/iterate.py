@@ -56,7 +56,7 @@ class Iterate:
         rank: The number of axes.
         level: The t that the multipliers aim at. It tends to the optimum, mostly from below.
         inexactness: Of the last iteration's minimisations; see `descend`.
-        latest: The current points at their best scale.
+        latest, latest_distortion: The current points at their best scale, and their t.
         best, best_distortion: The best such points so far, and their t.
         steps_taken: The L-BFGS steps allotted so far.
         work_done: Their cost, in pairs × axes × steps.
@@ -188,7 +188,7 @@ class Iterate:
         share = ENTRY_STRAIN if self._outer_iterations < LATE_FROM else LATE_ENTRY_STRAIN
         min_strain = share * self.level
         ratios = measure_ratios(self.program, self.points, min_strain, ENTRY_FLOOR_RATIO, ENTRIES_PER_POINT)
-        self.latest = ratios.rescale(self.points)
+        self.latest, self.latest_distortion = ratios.rescale(self.points), ratios.best_distortion
         if ratios.best_distortion <= self.best_distortion:
             self.best, self.best_distortion = self.latest, ratios.best_distortion
         self._working.renew(ratios)

@@ -76,7 +76,7 @@ def _assemble(ends: Integers, directions: Floats, axial: Floats, isotropic: Floa
                 entry = axial[pair] * directions[pair, a] * directions[pair, b]
                 if a == b:
                     entry += isotropic[pair]
-                band[i + a, j + b - i - a] = -entry
+                band[i + a, j + b - i - a] -= entry
                 if b >= a:
                     band[i + a, b - a] += entry
                     band[j + a, b - a] += entry
