@@ -31,6 +31,12 @@ def test_a_dense_circle_is_proved_in_few_steps(size, noise, options, measured, n
     assert eigenvalues[0] >= -1e-13 * eigenvalues[-1]
 
 
+@pytest.mark.parametrize("seed", [101, 108])
+def test_points_that_lag_behind_the_gap_are_waited_for(seed):
+    result = te.embed(datasets.circle(1000, random_state=seed).distances)
+    assert (result.stop_reason, result.dimension) == ("converged", 2)
+
+
 def test_a_curve_that_needs_a_third_axis(measured):
     angles = np.random.default_rng(32).uniform(0, 2 * np.pi, 700)
     vectors = np.column_stack([np.cos(angles), np.sin(angles), np.sin(3 * angles) / 2])

@@ -42,14 +42,15 @@ class Bracket:
         self.bound, self.distortion = 0.0, inf
         self.proved = self.closed = False
 
-    def narrow(self, state: PrimalDual) -> None:
+    def narrow(self, state: PrimalDual, expected_margin: float = EXPECTED_MARGIN) -> None:
+        """Take the state's points if they are better, and try its multipliers if the bound falls short."""
         program = self._program
         if state.best_distortion <= self.distortion:
             self._points, self.distortion = state.best, state.best_distortion
         # Prove just enough for the t that the points are about to reach: the less asked, the sooner it holds.
         distortion, level = self.distortion, state.level
         margin = primal_margin(program, level)
-        needed = _sufficient_bound(program, min(distortion, level + EXPECTED_MARGIN * margin))
+        needed = _sufficient_bound(program, min(distortion, level + expected_margin * margin))
         if self.bound < needed and level > PROOF_FROM_LEVEL * distortion:
             goal = _sufficient_bound(program, min(distortion, level + margin))
             self.raise_bound(state.dual_estimate().proving(goal))

@@ -19,6 +19,7 @@ from tda_embed.embedding.program import Program, Stress
 FIRST_HEADROOM = 1.5  # t over the worst strain: a start near the boundary allows only short steps
 TO_BOUNDARY = 0.99  # the share of a slack or a multiplier that one step may take
 LEAST_CENTRING = 0.1  # q is not linear, so a faster fall of the gap would leave the points behind
+GAP_PER_RESIDUAL = 1e-3  # nor does the gap fall below this share of the slacks' error
 RIGID_MOTION_SHIFT = 1e-4  # beside the curvature that t gives: it makes the matrix definite
 # Compressed pairs can make the Hessian indefinite, the shortest most of all. So the Hessian leaves out a
 # share of each compression: `damping` for the longest near pair, and more for the others, as 1/d².
@@ -98,8 +99,8 @@ class InteriorPoint:
         predictor = towards(0.0)
         left = float(np.vdot(slacks + predictor.slacks, multipliers + predictor.multipliers)) / self.gap
         # A damped step is not Newton's. Closing the gap faster than it converges would jam the points.
-        lag = min(1, self._relief().sum() * self._distortion / self.gap)
-        centre = max(LEAST_CENTRING, left**2, lag) * self.gap / len(slacks)
+        lag = max(self._relief().sum() * self._distortion, GAP_PER_RESIDUAL * abs(residuals).max())
+        centre = max(LEAST_CENTRING, left**2, min(1, lag / self.gap)) * self.gap / len(slacks)
         step = towards(centre - predictor.slacks * predictor.multipliers)
         self._points, self._distortion = self._points + step.points, self._distortion + step.distortion
         self._slacks, self._multipliers = slacks + step.slacks, multipliers + step.multipliers

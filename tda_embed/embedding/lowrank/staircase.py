@@ -70,14 +70,13 @@ class Staircase:
         for _ in range(MOST_STEPS):
             self.steps_taken += 1
             self._work_done += self._step_work(self._last_rank)
-            if not state.advance():
+            # A level above the t of known points shows that the rank is too low.
+            if not state.advance() or state.level > bracket.distortion:
                 return
             margin = primal_margin(self._program, state.level)
             if state.gap <= margin:
-                if state.level > bracket.distortion:  # better points are known, in a higher rank
-                    return
                 state.measure()
-                bracket.narrow(state)
+                bracket.narrow(state, expected_margin=1)  # the run may end with the points where they are
             if bracket.closed or state.gap < LEAST_GAP * margin:
                 return
 

@@ -1,4 +1,4 @@
-"""Where the low-rank solver starts: classical scaling of the lengths, with each axis fitted to the near pairs.
+"""Where the low-rank solver starts: classical scaling of the lengths, each axis fitted to the near pairs.
 
 On a curved shape the later axes of classical scaling oscillate, and stretch short distances. The ratios q
 are linear in the axes' squared scales, so a bounded least-squares fit of q ≈ 1 suppresses those axes.
