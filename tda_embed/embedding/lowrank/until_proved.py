@@ -59,7 +59,7 @@ def minimise_until_proved(iterate: Iterate, report: Callable[..., None]) -> Solu
         if bracket.closed:
             return bracket.solution("converged", iterate.steps_taken + staircase.steps_taken)
 
-        gaps.append(bracket.distortion - bracket.bound)
+        gaps.append(iterate.best_distortion - bracket.bound)  # of its own points, or it would seem to stall
         if outer >= STALL_FROM and gaps[-1] > STALL_RATIO * gaps[outer // STALL_LOOKBACK]:
             reason = "stalled"
             break
