@@ -2,7 +2,7 @@
 
 from functools import partial
 from importlib.util import find_spec
-from math import comb, inf
+from math import comb, frexp, inf
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from tda_embed.engines.deferred import Deferred
 from tda_embed.engines.filtered import FilteredComplex
 from tda_embed.errors import InputError
 from tda_embed.runtime import libraries
+from tda_embed.runtime.compiled import kernel
 
 _BYTES_PER_ENTRY, _BYTES_PER_EDGE, _BYTES_PER_OTHER_SIMPLEX = 16, 20, 10
 _SECONDS_PER_ENTRY, _SECONDS_PER_COLUMN = 1e-8, 1e-7
@@ -81,17 +82,38 @@ def _bytes(sizes: list[float]) -> float:
 
 
 def _run(filtered: FilteredComplex) -> list[Floats]:
-    """It reads the lower triangle and refuses `inf`, so a missing edge gets a length past the threshold."""
+    """It works in float32 and refuses `inf`. So it gets the lengths scaled to below 1, with 2 for no edge,
+    and only names the simplices: their radii are looked up afterwards.
+    """
     from redzed_tda import rips
 
     if isinstance(whole := filtered.filtration, Deferred):
         matrix = whole.sample.among(np.arange(filtered.size))
     else:
         matrix = np.full((filtered.size, filtered.size), inf)
-        matrix[filtered.graph.edges[:, 1], filtered.graph.edges[:, 0]] = filtered.graph.lengths
-    threshold = 2 * filtered.max_radius
-    if matrix.max() == inf:
         np.fill_diagonal(matrix, 0)
-        threshold = min(threshold, largest_finite(matrix))
-        np.minimum(matrix, 2 * threshold + 1, out=matrix)
-    return [bars / 2 for bars in rips(matrix, filtered.max_dimension - 1, threshold)]
+        for first, second in (filtered.graph.edges.T, filtered.graph.edges.T[::-1]):
+            matrix[first, second] = filtered.graph.lengths
+    longest = min(2 * filtered.max_radius, largest_finite(matrix))
+    unit = 2.0 ** frexp(longest)[1]
+    _rescale(matrix, longest, unit)
+    _, pairs = rips(matrix, filtered.max_dimension - 1, 1.5, simplex_pairs=True)
+
+    def radii(simplices: list[list[int]], size: int) -> Floats:
+        vertices = np.sort(np.array(simplices, int).reshape(-1, size))
+        later, earlier = np.tril_indices(size)
+        return np.asarray(matrix[vertices[:, later], vertices[:, earlier]].max(axis=1) * (unit / 2))
+
+    diagrams = []
+    for degree, bars in enumerate(pairs):
+        deaths = np.full(len(bars), inf)
+        deaths[[len(end) > 0 for _, end in bars]] = radii([end for _, end in bars if len(end)], degree + 2)
+        diagrams.append(np.column_stack([radii([start for start, _ in bars], degree + 1), deaths]))
+    return diagrams
+
+
+@kernel()
+def _rescale(matrix: Floats, longest: float, unit: float) -> None:
+    for row in range(len(matrix)):
+        for column in range(len(matrix)):
+            matrix[row, column] = matrix[row, column] * (1 / unit) if matrix[row, column] <= longest else 2.0
