@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 
 import numpy as np
 
@@ -12,11 +11,11 @@ from tda_embed.engines.forecasts import require_room
 from tda_embed.errors import BudgetError
 from tda_embed.figures import rounded_down
 from tda_embed.runtime.budget import Budget
-from tda_embed.runtime.forecast import require_edges
-from tda_embed.runtime.refusals import Change, advised, fits
+from tda_embed.runtime.forecast import edge_bytes
+from tda_embed.runtime.refusals import Change, advised
 
 _PROBES = 16
-_MOST_PAIRS = 2e6  # a forecast on more would keep the user waiting
+_MOST_PAIRS = 1e6  # a forecast on more would keep the user waiting
 
 
 def with_advice(error: BudgetError, whole: Deferred, field: int) -> BudgetError:
@@ -33,19 +32,17 @@ def with_advice(error: BudgetError, whole: Deferred, field: int) -> BudgetError:
             require_room(changed, field)
 
     def radii() -> Iterator[Change]:
-        """The largest that fits, of those that double the number of neighbours."""
-        neighbours = 2 ** np.arange(np.log2(2 * min(pairs, _MOST_PAIRS) / sample.size + 1))
-        rising = (rounded_down(lengths[int(count * len(rows)) - 1] / 2, 2) for count in neighbours)
-        changes = (
-            (f"max_radius={radius:g}", partial(forecast, whole.budget, replace(whole, max_radius=radius)))
-            for radius in rising
-        )
-        yield from list(takewhile(lambda change: fits(change[1]), changes))[-1:]
+        """Each has half the neighbours of the one before."""
+        neighbours = int(min(pairs, _MOST_PAIRS) / sample.size)
+        while neighbours:
+            radius = rounded_down(lengths[neighbours * len(rows) - 1] / 2, 2)
+            yield f"max_radius={radius:g}", partial(forecast, changed=replace(whole, max_radius=radius))
+            neighbours //= 2
 
     degrees = (
-        (f"max_degree={top - 1}", partial(forecast, whole.budget, replace(whole, max_dimension=top)))
+        (f"max_degree={top - 1}", partial(forecast, changed=replace(whole, max_dimension=top)))
         for top in reversed(range(1, whole.max_dimension))
     )
-    if pairs <= _MOST_PAIRS or (whole.balls and fits(partial(require_edges, whole.budget, pairs))):
+    if pairs <= _MOST_PAIRS or (whole.balls and edge_bytes(pairs) < whole.budget.limit):
         return advised(error, forecast, whole.budget, radii(), degrees)
     return advised(error, None, whole.budget, radii())

@@ -18,7 +18,7 @@ Neighbours = tuple[Integers, Integers]
 
 _TINY = 100_000  # simplices, if every set of points were one
 _PROBES = (8, 200)
-_MOST_PROBED_COORDINATES = 2e7
+_MOST_PROBED_COORDINATES, _MOST_WORK = 2e7, 3e6
 _MOST_PAIRS = 2e9  # some minutes of work
 _PAIRS_PER_BLOCK = (3_000, 60_000)
 _BYTES_PER_PAIR = 100
@@ -53,6 +53,9 @@ class Stars:
         origins = np.sort(generator.choice(size, count, replace=False)).astype(np.int32)
         distances = scipy.spatial.distance.cdist(points[origins], points)
         distances[np.arange(count), origins] = np.inf
+        work = np.count_nonzero(distances <= 2 * radius) * points.shape[1] ** 2
+        every = slice(None, None, 1 + int(min(work / _MOST_WORK, count / 4)))
+        origins, distances = origins[every], distances[every]
         probes, choices = np.nonzero(distances <= 2 * radius)
         order = np.lexsort([distances[probes, choices], probes])
         probes, choices = probes[order], choices[order].astype(np.int32)

@@ -35,7 +35,7 @@ def why_refused(error: BudgetError, sample: Sample, claim: Claim, budget: Budget
         require_room(filtration_of(sample, changed, radii, within), claim.field)
 
     degrees = (
-        (f"max_degree={degree}", partial(forecast, budget, replace(claim, max_degree=degree)))
+        (f"max_degree={degree}", partial(forecast, changed=replace(claim, max_degree=degree)))
         for degree in reversed(range(claim.max_degree))
     )
     return advised(error, forecast, budget, degrees)

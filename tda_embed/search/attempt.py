@@ -130,8 +130,8 @@ class Attempt:
     def _program(self) -> Program:
         route, entries = self.route, self.entries
         gap = 4 * min(self.theorem.scale, 100 * self.delta)
-        program = Program(entries, self._epsilon, self._c2, gap=gap, solver=route.solver)
-        program = replace(program, random_state=route.random_state, budget=route.budget)
+        program = Program(entries, self._epsilon, self._c2, gap=gap, solver=route.solver, budget=route.budget)
+        program = replace(program, random_state=route.random_state)
         tuned = registry.built_in_name("embedder", route.embedder) == "sdp" and route.radii == "measured"
         if not tuned or route.epsilon or route.c2 or self._epsilon == inf:
             return program

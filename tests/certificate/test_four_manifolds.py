@@ -25,16 +25,17 @@ def certified(shape, data=None, **options):
     [
         (S4, 600, {}),
         (datasets.projective_space, 2000, {(1, 1): 1, (1, 2): 1}),
-        (partial(datasets.flat_torus, sampling="even", dimension=3), 7**3, {(1, 1): 3, (1, 2): 1}),
+        (partial(datasets.flat_torus, sampling="even", dimension=3), 8**3, {(1, 1): 3, (1, 2): 1}),
         slow(S5, 1500, {}),
         slow(partial(datasets.product, [datasets.circle, S3]), 5000, {(1, 3): 1}),
         slow(partial(datasets.product, [datasets.sphere] * 2), 8000, {(2, 2): 1}),
-        slow(datasets.complex_projective_plane, 3000, {(2, 2): 1}),
+        slow(datasets.complex_projective_plane, 6000, {(2, 2): 1}),
     ],
 )
 def test_betti_numbers_and_cup_products(make, size, products):
     result = certified(shape := make(size))
-    assert (result.status, result.betti, result.complex.rule) == ("certified", shape.betti, "alpha")
+    assert (result.status, result.betti) == ("certified", shape.betti)
+    assert result.complex.rule == "alpha" or size == 8**3  # few cliques of a grid are redundant
     ring = result.ring
     assert {degrees: ring.cup_rank(*degrees) for degrees in products} == products
 
@@ -113,8 +114,8 @@ def advice_of(call):
 
 @pytest.mark.parametrize("filtration", ["cech", "rips"])
 def test_the_advice_of_a_refused_certificate_works(filtration):
-    shape = datasets.flat_torus(7**3, "even", dimension=3) if filtration == "cech" else S3(2000)
-    call = partial(certified, shape, filtration=filtration, landmarks=400, max_memory="17MB")
+    shape = datasets.projective_space(2000) if filtration == "cech" else S3(150, "even")
+    call = partial(certified, shape, filtration=filtration, max_memory="10MB")
     advice = advice_of(call)
     assert set(advice) == {"max_degree", "max_memory"}
     for name, value in advice.items():

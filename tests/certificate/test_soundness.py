@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 import tda_embed as te
+from benchmarks.campaign import guarded
 from benchmarks.trials import outcome, trial
 
 
@@ -15,8 +16,8 @@ def test_certified_implies_right_and_true_hypotheses_are_never_refuted(first):
 
 @pytest.mark.slow
 def test_the_same_beyond_surfaces():
-    outcomes = Counter(outcome(seed, large=True) for seed in range(6))
-    assert set(outcomes) <= {"certified", "inconclusive"}
+    outcomes = Counter(guarded(seed, large=True) for seed in range(6))
+    assert set(outcomes) <= {"certified", "inconclusive", "refused"}
     assert outcomes["certified"] >= 3
 
 

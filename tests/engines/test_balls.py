@@ -17,7 +17,7 @@ CLOUDS = {
     "four dimensions": RNG.random((150, 4)),
     "five dimensions": RNG.normal(size=(80, 5)) / 3,
     "a 3-sphere": te.datasets.sphere(120, dimension=3).points,
-    "a torus in float32": te.datasets.flat_torus(150).points.astype(np.float32).astype(float),
+    "a torus in float32": te.datasets.flat_torus(150, random_state=1).points.astype(np.float32).astype(float),
     "half a sphere": np.abs(te.datasets.sphere(100).points) * [1, 1, -1],
     "a grid": grid(3, 4) / 3,
     "repeated points": np.repeat(RNG.random((40, 4)), 2, axis=0),
