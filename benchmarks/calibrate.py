@@ -7,7 +7,7 @@ the table says only how large a score or a delay gets by chance.
 import argparse
 import json
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,8 @@ from benchmarks.noisy import Generator, circle, on_circle, sphere
 from tda_embed.arrays import Floats
 from tda_embed.estimation.null import TAIL
 from tda_embed.estimation.survey import LANDMARKS, Survey
+from tda_embed.estimation.views.alpha import alpha_view
+from tda_embed.estimation.views.barcode import Bars, View
 from tda_embed.runtime.budget import Budget
 
 TABLE = Path(te.__file__).parent / "estimation" / "null.json"
@@ -33,6 +35,7 @@ DRAWS = {
     2500: 15,
     20_000: 8,
 }  # of each shape
+DENSE_DRAWS = {2500: 30, 10_000: 20, 50_000: 12}
 DRAWS_OF_PATHS = {25: 30, 50: 30, 110: 30, 250: 15, 600: 8, 1200: 4}
 
 # The null of a score: independent draws from a shape with no hole and no gap.
@@ -62,6 +65,23 @@ CLOSED: list[tuple[int, Callable[[Generator, int], Floats]]] = [
     (2, lambda rng, n: sphere(rng, n) + 0.1 * rng.normal(size=(n, 3))),
 ]
 
+
+def _sheet(rng: Generator, size: int) -> Floats:
+    """A wavy square in space."""
+    flat = rng.random((size, 2))
+    return np.column_stack([flat, 0.1 * np.sin(5 * flat).sum(axis=1)])
+
+
+DENSE: list[tuple[int | None, Callable[[Generator, int], Floats]]] = [
+    *((None, FILLED[shape]) for shape in (0, 1, 2, 3, 4, 5)),
+    (None, _sheet),
+    (None, lambda rng, n: _sheet(rng, n) + rng.normal(size=(n, 3)) / n**0.5),  # as thick as it is spaced
+    (1, circle),
+    (1, lambda rng, n: circle(rng, n) + 0.01 * rng.normal(size=(n, 2))),
+    (2, sphere),
+    (2, lambda rng, n: sphere(rng, n) + rng.normal(size=(n, 3)) / n**0.5),
+]
+
 Record = tuple[str, int, float]  # a row of the table, the view's size, and the value
 
 
@@ -70,8 +90,21 @@ def simulated(shape: int, size: int, seed: int) -> list[Record]:
     rng = np.random.default_rng([shape, size, seed])
     feature, draw = (None, FILLED[shape]) if shape < len(FILLED) else CLOSED[shape - len(FILLED)]
     survey, _ = Survey.of(te.Points(draw(rng, size)), LANDMARKS, 0.0, 2, 2, Budget.of())
+    return _records(zip(survey.views, survey.bars, strict=True), feature)
+
+
+def simulated_dense(shape: int, size: int, seed: int) -> list[Record]:
+    """The same for the alpha view, which only clean shapes of few dimensions get."""
+    feature, draw = DENSE[shape]
+    found = alpha_view(
+        te.Points(draw(np.random.default_rng([shape, size, seed]), size)), 0, 0, 2, 2, Budget.of()
+    )
+    return _records([found] if found else [], feature)
+
+
+def _records(views: Iterable[tuple[View, Bars]], feature: int | None) -> list[Record]:
     records = []
-    for view, bars in zip(survey.views, survey.bars, strict=True):
+    for view, bars in views:
         scores = view.scores(bars)
         scores[0] = -np.inf  # the component that every sample has
         for degree in range(3) if feature is None else [feature]:
@@ -155,6 +188,14 @@ def run(
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=-1)
+    parts = {
+        "plain": (simulated, len(FILLED) + len(CLOSED), DRAWS),
+        "paths": (simulated_paths, len(FILLED), DRAWS_OF_PATHS),
+        "alpha": (simulated_dense, len(DENSE), DENSE_DRAWS),
+    }
+    parser.add_argument("--only", choices=parts, help="keep the other rows as they are")
     options = parser.parse_args()
-    plain = run(simulated, len(FILLED) + len(CLOSED), DRAWS, options.jobs)
-    write(plain | run(simulated_paths, len(FILLED), DRAWS_OF_PATHS, options.jobs))
+    rows = json.loads(TABLE.read_text()) if options.only else {}
+    for name in [options.only] if options.only else parts:
+        rows |= run(*parts[name], options.jobs)
+    write(rows)

@@ -58,16 +58,7 @@ class Balls:
 
     def alpha_filtration(self) -> SimplicialFiltration:
         """Up to where the union is contractible. It is Čech's if rounding leaves a simplex in doubt."""
-        filtration: SimplicialFiltration = self._alpha(
-            min(self.max_radius, self._enclosing_radius / _JUST_BEFORE)
-        )
-        while True:
-            try:
-                Complex(filtration).layer(self.max_dimension)
-            except UndecidedError as error:
-                filtration = error.fallback()
-            else:
-                return filtration
+        return decided(self._alpha(min(self.max_radius, self._enclosing_radius / _JUST_BEFORE))).filtration
 
     def _alpha(self, radius: float) -> AlphaFiltration:
         return AlphaFiltration(self.points, radius, self.max_dimension, self.budget, tolerance=TOLERANCE)
@@ -137,3 +128,14 @@ class Balls:
         tree.prune_above_dimension(self.max_dimension)
         diagrams = [unit * np.sqrt(bars) for bars in tree_diagrams(tree, self.max_dimension, field)]
         return [np.where(bars < inf, np.minimum(bars, self.max_radius), inf) for bars in diagrams]
+
+
+def decided(filtration: SimplicialFiltration) -> Complex:
+    """All its simplices, or those of the first fallback that rounding leaves in no doubt."""
+    while True:
+        try:
+            (simplices := Complex(filtration)).layer(filtration.max_dimension)
+        except UndecidedError as error:
+            filtration = error.fallback()
+        else:
+            return simplices

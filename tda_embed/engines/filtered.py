@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,6 +37,18 @@ class ListedFiltration:
     max_dimension: int
     batches: list[Batch]
     name: str = "listed"
+
+    @classmethod
+    def cut(cls, simplices: Complex, radius: float, name: str) -> "ListedFiltration":
+        """The simplices that have entered by a radius. The edges must be those of the graph."""
+        batches: list[Batch] = []
+        places = np.arange(simplices.graph.size, dtype=np.int32)
+        for layer in map(simplices.layer, range(1, simplices.max_dimension + 1)):
+            kept = layer.radii <= radius
+            batches.append((places[layer.facets[kept]], layer.last[kept], layer.radii[kept]))
+            places = np.cumsum(kept, dtype=np.int32) - 1
+        graph = replace(simplices.graph.with_edges(simplices.layer(1).radii <= radius), max_radius=radius)
+        return cls(graph, simplices.max_dimension, batches, name)
 
     def cofacets(self, layer: Layer) -> Iterator[Batch]:
         yield self.batches[layer.dimension]

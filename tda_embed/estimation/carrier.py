@@ -7,6 +7,7 @@ import numpy as np
 from tda_embed.engines import FilteredComplex, Persistence
 from tda_embed.estimation.reading import Reading
 from tda_embed.estimation.result import Candidate
+from tda_embed.estimation.views.alpha import AlphaView
 from tda_embed.estimation.views.barcode import collapsed_graph
 from tda_embed.runtime.budget import Budget
 
@@ -21,6 +22,8 @@ def small_complex(
     """How many of the view's landmarks it needs, and two radii between which it has those ranks."""
     view, bars, (start, stop) = reading.view, reading.bars, chosen.radii
     count = max(int(np.count_nonzero(view.covers > 0.75 * stop)) + 1, _FEWEST_LANDMARKS)
+    if isinstance(view, AlphaView):  # its complex is small already
+        count = len(view.landmarks)
     radii = np.linspace(start, stop, _RADII_TRIED, endpoint=False).tolist()
     # A hole of the subset could stand in for a real class, but would not last as long.
     firsts = [radius for radius in radii if radius <= max(start, 0.65 * stop)]

@@ -33,7 +33,7 @@ def chosen(readings: Sequence[Reading], has_clutter: bool) -> tuple[Reading, str
         # Clutter beside something dense makes holes that the null does not foresee. So one view decides: the
         # dense one, unless thinning has cost it the top degree of the shape.
         walk, dense = counted[1:]
-        cut = _top_degree(walk) > _top_degree(dense) and _is_cut_by_thinning(dense, [walk])
+        cut = top_degree(walk) > top_degree(dense) and _is_cut_by_thinning(dense, [walk])
         cut &= bool(np.greater_equal(walk.betti[1:], dense.betti[1:]).all())
         best = reduce(Reading.confirmed_by, counted, walk if cut else dense)
         return best, next(_doubts(best, [best] if any(best.betti[1:]) else [walk, best], walks), None)
@@ -85,7 +85,7 @@ def _never_touches_itself(chain: Reading, spacing: Reading) -> bool:
     return bool(is_clear and chain.view.scores(chain.bars).max() >= _NEARLY_ALL * chain.view.size)
 
 
-def _top_degree(reading: Reading) -> int:
+def top_degree(reading: Reading) -> int:
     return int(np.flatnonzero(reading.betti)[-1])
 
 
@@ -105,7 +105,7 @@ def _is_cut_by_thinning(reading: Reading, others: Sequence[Reading]) -> bool:
 
 
 def _doubts(best: Reading, readings: Sequence[Reading], walks: Sequence[Reading]) -> Iterator[str]:
-    is_plain = readings[0].view.name == "spacing" and readings[0].betti == best.betti and any(best.betti[1:])
+    is_plain = readings[0].view.is_metric and readings[0].betti == best.betti and any(best.betti[1:])
     for reading in readings:
         if (unmatched := _beyond(reading, reading.accepted, best)).any():
             yield f"One view of the data shows a {_name(reading, unmatched)} that the others do not"
@@ -116,7 +116,7 @@ def _doubts(best: Reading, readings: Sequence[Reading], walks: Sequence[Reading]
         if (rivals := _open_rivals(reading, best, walks)).any():
             yield f"A {_name(reading, rivals)} closes up only across a narrow gap, which may be real"
         bridged = reading.coarser & np.greater(best.betti, reading.betti)[reading.bars.degrees]
-        if reading.view.name == "spacing" and bridged.any():
+        if reading.view.is_metric and bridged.any():
             yield f"A {_name(reading, bridged)} closes up only across a gap that the finest view sees"
     if (necks := _possible_necks(best, walks)).any():
         yield f"A {_name(best, necks)} may be only a neck of another loop, where the sample is sparse"
@@ -138,7 +138,7 @@ def _open_rivals(reading: Reading, best: Reading, walks: Sequence[Reading]) -> B
     """A walk is the better judge of a neck, given enough points. But a stray can lead it across a hole."""
     none_yet = np.equal(best.betti, 0)[reading.bars.degrees]
     rivals = reading.rivals & _beyond(reading, reading.accepted | reading.rivals, best)
-    if reading.view.name == "spacing":
+    if reading.view.is_metric:
         rivals &= all(walk.view.size < FEWEST_POINTS_TO_JUDGE_A_NECK for walk in walks)
     else:
         rivals = reading.coarser & none_yet & (rivals | (sum(best.betti) == 1))

@@ -7,7 +7,6 @@ import numpy as np
 
 from tda_embed.arrays import Integers, read_only
 from tda_embed.core.bounds import Uncertainty
-from tda_embed.core.ranks.graph import Graph
 from tda_embed.engines import FilteredComplex, Persistence
 from tda_embed.errors import InputError
 from tda_embed.estimation.carrier import small_complex
@@ -16,10 +15,10 @@ from tda_embed.estimation.projection import Projection
 from tda_embed.estimation.provable import certifying_hypotheses
 from tda_embed.estimation.reading import RIPS_RANGE, SIGNIFICANT
 from tda_embed.estimation.result import Candidate, Estimate
+from tda_embed.estimation.views.alpha import AlphaView
 from tda_embed.estimation.views.barcode import View
 from tda_embed.figures import rounded_up
 from tda_embed.input import Sample
-from tda_embed.runtime.budget import Budget
 from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.refutation.triangles import BrokenTriangle, broken_triangle
 from tda_embed.search.route import Route
@@ -36,7 +35,7 @@ class Estimation:
         view: The one that gave the first candidate.
         projection: What was applied to the sample for that view, if anything.
         landmarks: Few of its points with the same ranks, on which classes are cheap to work out.
-        complex: Their Rips complex, in that view's dissimilarities.
+        complex: Their complex, in that view's dissimilarities.
         radii: Between these two, that complex has those ranks.
         persistence: That view's barcode.
     """
@@ -110,12 +109,13 @@ class Observation:
         reading = judgement.reading_of(first.view)
         view, found = reading.view, None
         count, radii = min(len(view.landmarks), _LANDMARKS_SHOWN), first.radii
-        if answered:
+        if answered or isinstance(view, AlphaView):
             count, radii = small_complex(reading, first, survey.field, budget)
         if not (judgement.doubt or taken or self.broken):
             found = certifying_hypotheses(judgement, self.sample, self.uncertainty, self.route)
         reach, covering_radius = found or (None, None)
         projection = None if view.space is self.sample else survey.projection
+        whole = view.complex(survey.max_degree)
         return Estimation(
             reason=self._reason(taken),
             betti=first.betti if answered else None,
@@ -133,22 +133,11 @@ class Observation:
             view=view,
             projection=projection,
             landmarks=read_only(view.landmarks[:count]),
-            complex=self._complex(view, count, radii[1], budget),
+            complex=view.carrier(count, radii[1], survey.max_degree, budget),
             radii=radii,
-            persistence=Persistence(
-                FilteredComplex.of(view.graph, survey.max_degree + 1, "rips"),
-                "rips",
-                survey.field,
-                "native",
-                self.sample.description,
-            ),
+            persistence=Persistence(whole, whole.rule, survey.field, "native", self.sample.description),
             observation=self,
         )
-
-    def _complex(self, view: View, count: int, radius: float, budget: Budget) -> FilteredComplex:
-        points = None if view.space.points is None else view.space.points[view.landmarks[:count]]
-        graph = Graph.of_matrix(view.entries(count), radius, points, budget)
-        return FilteredComplex.of(graph, self.route.max_degree + 1, "rips")
 
     def _reason(self, taken: Candidate | None) -> str:
         judgement = self.judgement

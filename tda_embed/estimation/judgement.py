@@ -7,7 +7,7 @@ from math import hypot, inf
 
 import numpy as np
 
-from tda_embed.estimation.choice import candidates, chosen, clearest
+from tda_embed.estimation.choice import candidates, chosen, clearest, top_degree
 from tda_embed.estimation.reading import NARROW, Reading, null_for
 from tda_embed.estimation.resolution import Blur, sampling_radius
 from tda_embed.estimation.result import Candidate, Feature
@@ -28,6 +28,7 @@ class Judgement:
 
     Attributes:
         looked_twice: The spacing view was made again with more landmarks, which counts as more tests.
+        own_scale: If the alpha view gave the same answer, the largest hole that it could have missed.
     """
 
     survey: Survey
@@ -36,6 +37,7 @@ class Judgement:
     reach: float | None
     covering_radius: float | None
     looked_twice: bool = False
+    own_scale: float = inf
 
     @classmethod
     def of(
@@ -48,16 +50,35 @@ class Judgement:
         field: int,
         budget: Budget,
     ) -> "Judgement":
-        """Look again with more landmarks if their spacing may be the cause of a doubt."""
+        """Look again, more finely, where the landmarks and not the data limit what can be seen."""
         count = min(landmarks or LANDMARKS, sample.size)
         require_landmarks(budget, count, "Give a smaller count as `landmarks`")
         survey, points = Survey.of(sample, count, error, max_degree, field, budget)
         first = cls(survey, Blur.of(sample, survey, points), Series.of(points), *hypothesis)
         del points
+        if first._landmarks_limit and not landmarks and (finest := survey.at_own_scale(budget)):
+            fine = replace(first, survey=finest, looked_twice=True)
+            if fine._only_confirms(first):
+                return replace(first, own_scale=fine._sampling_radius)
+            if fine._refines(first):
+                return fine
         more = min(_MORE_LANDMARKS, sample.size)
         if first.doubt and first._landmarks_limit and not landmarks and more <= most_landmarks(budget):
             return replace(first, survey=survey.with_landmarks(more, budget), looked_twice=True)
         return first
+
+    def _only_confirms(self, coarse: "Judgement") -> bool:
+        return (
+            not coarse.doubt and self.readings[0].is_settled and self.readings[0].betti == coarse.best.betti
+        )
+
+    def _refines(self, coarse: "Judgement") -> bool:
+        """Up close, a surface drawn by a path or by scan lines is only curves. That is no refinement."""
+        fine = self.readings[0]
+        if top_degree(fine) < top_degree(coarse.best) or sum(fine.betti) == 1:
+            return False
+        has_more = fine.betti != coarse.best.betti and np.greater_equal(fine.betti, coarse.best.betti).all()
+        return fine.is_settled or bool(has_more and top_degree(fine) > 1)
 
     def over(self, field: int) -> "Judgement":
         return replace(self, survey=self.survey.over(field))
@@ -148,7 +169,7 @@ class Judgement:
 
     @cached_property
     def _sampling_radius(self) -> float:
-        return sampling_radius(self.survey, self.tests)
+        return min(sampling_radius(self.survey, self.tests), self.own_scale)
 
     @property
     def _landmarks_limit(self) -> bool:

@@ -23,7 +23,7 @@ def certifying_hypotheses(
     judgement: Judgement, sample: Sample, uncertainty: Uncertainty, route: Route
 ) -> tuple[float, float] | None:
     """A reach and a covering radius, guessed from the range of radii of the finest view."""
-    spacing = judgement.reading_of("spacing")
+    spacing = judgement.reading_of(judgement.survey.spacing.name)
     betti, (start, stop) = spacing.candidate.betti, spacing.candidate.radii
     if betti != judgement.best.betti or not _is_worth_trying(judgement, sample, start):
         return None

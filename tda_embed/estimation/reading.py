@@ -180,6 +180,12 @@ class Reading:
         return any(self.betti[1:]) and bool(brief.any() or may_hide_a_void)
 
     @property
+    def is_settled(self) -> bool:
+        """Whether no bar is in doubt, and none but the accepted ones outlasts the view."""
+        still_open = (self.bars.deaths == inf) & ~self.accepted & ~self.late
+        return not (self.doubtful.any() or self.is_crowded or still_open.any())
+
+    @property
     def every_piece_has_a_hole(self) -> bool:
         graph = self.view.graph
         graph = graph.with_edges(graph.lengths <= 2 * self.candidate.radii[1])

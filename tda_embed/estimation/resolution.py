@@ -72,7 +72,7 @@ class Blur:
 def sampling_radius(survey: Survey, tests: int) -> float:
     """Of the largest hole that would not have been significant, in the finest view that could accept one."""
     for view in survey.views:
-        if view.name in ("spacing", "walk"):
+        if view.is_metric or view.name == "walk":
             death = max(least_death(view, k, SIGNIFICANT / tests) for k in range(survey.max_degree + 1))
             if death <= view.end or (view is survey.spacing and survey.spacing.complete):
                 return death / RIPS_RANGE

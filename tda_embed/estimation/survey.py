@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from math import inf, isqrt
 
 from tda_embed.estimation.projection import Projection, projection
+from tda_embed.estimation.views.alpha import alpha_view
 from tda_embed.estimation.views.barcode import Bars, View
 from tda_embed.estimation.views.chain import MOST_POINTS, chain_views
 from tda_embed.estimation.views.density import Density
@@ -21,7 +22,7 @@ _BYTES_PER_PAIR = 40  # of a subsample: its distances, walks, overlaps and their
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """The spacing view comes first, and is always there.
+    """The spacing view comes first, and is always there unless the alpha view has taken its place.
 
     Attributes:
         error: The stated noise and the rounding.
@@ -89,6 +90,13 @@ class Survey:
         )
         return replace(self, spacing=spacing, bars=(bars, *self.bars[1:]))
 
+    def at_own_scale(self, budget: Budget) -> "Survey | None":
+        """With the alpha view in place of the spacing view, if there is one."""
+        found = alpha_view(
+            self.space, repeat_radius(self.space), self.error, self.max_degree, self.field, budget
+        )
+        return found and replace(self, spacing=found[0], bars=(found[1], *self.bars[1:]))
+
     def over(self, field: int) -> "Survey":
-        bars = tuple(Bars.of(view.graph, self.max_degree, field) for view in self.views)
+        bars = tuple(Bars.of(view.complex(self.max_degree), field) for view in self.views)
         return replace(self, bars=bars, field=field)

@@ -276,7 +276,7 @@ shape = te.datasets.projective_plane(900)
 te.certify(shape.distances, reach=0.5, covering_radius=0.2)
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 400_000_000, -1))
 try:
-    te.certify(shape.distances, reach=0.5, covering_radius=0.25, landmarks=700, max_degree=4, filtration="rips")
+    te.certify(shape.distances, reach=0.5, covering_radius=0.25, landmarks=900, max_degree=9)
 except te.BudgetError as error:
     print(error)
 """

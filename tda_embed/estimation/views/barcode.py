@@ -1,4 +1,4 @@
-"""One view of the data: dissimilarities among landmarks, and the Rips barcode that they give."""
+"""One view of the data: dissimilarities among landmarks, and the barcode that they give."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -42,12 +42,13 @@ class Bars:
     max_degree: int
 
     @classmethod
-    def of(cls, graph: Graph, max_degree: int, field: int) -> "Bars":
-        limited = replace(graph, budget=replace(graph.budget, effort=_EFFORT))
+    def of_rips(cls, graph: Graph, max_degree: int, field: int) -> "Bars":
+        return cls.of(_limited_rips(graph, max_degree), field)
+
+    @classmethod
+    def of(cls, simplices: FilteredComplex, field: int) -> "Bars":
         spans, degrees, creators, killers = [], [], [], []
-        for degree, pairing in enumerate(
-            pairings(FilteredComplex.of(limited, max_degree + 1, "rips"), field)
-        ):
+        for degree, pairing in enumerate(pairings(simplices, field)):
             lasting = pairing.bars[:, 0] < pairing.bars[:, 1]
             starts, ends = pairing.layer.vertices[pairing.creators[lasting]], pairing.killers[lasting]
             closing = iter(pairing.above.vertices[ends[ends >= 0]])
@@ -56,7 +57,7 @@ class Bars:
             creators += list(starts)
             killers += [next(closing) if end >= 0 else start for start, end in zip(starts, ends, strict=True)]
         births, deaths = np.vstack(spans).T
-        return cls(np.array(degrees), births, deaths, creators, killers, max_degree)
+        return cls(np.array(degrees), births, deaths, creators, killers, simplices.max_dimension - 1)
 
     def ranks(self, first: float, second: float) -> tuple[int, ...]:
         spans = np.column_stack([self.births, self.deaths])
@@ -109,6 +110,17 @@ class View(ABC):
     def description(self) -> str:
         """What was done to the data, in plain words."""
 
+    def complex(self, max_degree: int) -> FilteredComplex:
+        """The one that has the barcode."""
+        return _limited_rips(self.graph, max_degree)
+
+    def carrier(self, count: int, radius: float, max_degree: int, budget: Budget) -> FilteredComplex:
+        """That of the first `count` landmarks up to a radius, with no edge collapsed."""
+        points = None if self.space.points is None else self.space.points[self.landmarks[:count]]
+        return FilteredComplex.of(
+            Graph.of_matrix(self.entries(count), radius, points, budget), max_degree + 1, "rips"
+        )
+
     @property
     def end(self) -> float:
         return self.graph.max_radius
@@ -117,6 +129,11 @@ class View(ABC):
     def nbytes(self) -> int:
         arrays = (*vars(self).values(), self.graph.edges, self.graph.lengths)
         return sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
+
+
+def _limited_rips(graph: Graph, max_degree: int) -> FilteredComplex:
+    limited = replace(graph, budget=replace(graph.budget, effort=_EFFORT))
+    return FilteredComplex.of(limited, max_degree + 1, "rips")
 
 
 def collapsed_graph(entries: Floats, radii: Sequence[float], budget: Budget) -> Graph:

@@ -76,5 +76,5 @@ def chain_views(
             steps=steps,
             step_length=length,
         )
-        views.append((view, Bars.of(view.graph, max_degree, field)))
+        views.append((view, Bars.of_rips(view.graph, max_degree, field)))
     return sorted(views, key=lambda pair: -pair[0].scores(pair[1]).max())[:1]

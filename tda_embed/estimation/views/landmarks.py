@@ -10,7 +10,7 @@ from tda_embed.input import Sample
 from tda_embed.search.landmarks import FarthestPoints
 
 # A landmark is an outlier when its neighbours are this many times closer to theirs than it is to them.
-_ISOLATION = 2.5
+ISOLATION = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +29,18 @@ class SpacedLandmarks:
     outliers: Integers
 
 
+def neighbour_rank(size: int) -> int:
+    """Random sampling leaves holes about as wide as the distance to this neighbour."""
+    return round(3 + log(size))
+
+
 class _Neighbourhoods(FarthestPoints):
     """Farthest points that also note each landmark's neighbours, and each point's nearest landmark."""
 
     def __init__(self, sample: Sample, repeat_radius: float) -> None:
         super().__init__(sample)
         self.repeat_radius = repeat_radius
-        self.rank = round(3 + log(sample.size))
+        self.rank = neighbour_rank(sample.size)
         self.owners = np.zeros(sample.size, np.int32)
         self.neighbours: list[Integers] = []
         self.distances: list[Floats] = []
@@ -69,7 +74,7 @@ def spaced_landmarks(sample: Sample, count: int, repeat_radius: float) -> Spaced
         order.take(taken)
         spacing = np.array([distances[-1] for distances in order.distances])
         around = np.array([np.median(spacing[order.owners[near]]) for near in order.neighbours])
-        kept = spacing <= _ISOLATION * around
+        kept = spacing <= ISOLATION * around
     covers = np.array([order.radius(place + 1) or 0.0 for place in range(taken)])
     landmarks = order.take(taken)
     return SpacedLandmarks(landmarks[kept], spacing[kept], covers[kept], np.flatnonzero(~kept[order.owners]))

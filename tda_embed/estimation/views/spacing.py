@@ -16,10 +16,10 @@ from tda_embed.runtime.budget import Budget
 _MOST_RADII = 250
 _MOST_SIMPLICES = 1.5e6
 _FEWEST_LANDMARKS = 60
-_SPARSE_QUANTILE = 0.9  # the resolution holds wherever the sample is no sparser than this
-_SMOOTHING_NEIGHBOURS = 25
+SPARSE_QUANTILE = 0.9  # the resolution holds wherever the sample is no sparser than this
+SMOOTHING_NEIGHBOURS = 25
 # Farthest points that cover within r leave holes like those of a random sample with spacing 1.5·r.
-_SPACING_PER_COVER = 1.5
+SPACING_PER_COVER = 1.5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,9 +44,7 @@ class SpacingView(View):
 
     def scores(self, bars: Bars) -> Floats:
         """log(death/scale) for a gap. For a hole, its mean with log(death/birth), and at most the latter."""
-        # A gap is set against its sparser side, so that a stray point is no piece.
-        ends = zip(bars.degrees, (self.scales[simplex] for simplex in bars.killers), strict=True)
-        scales = np.array([own.mean() if degree else own.max() for degree, own in ends])
+        scales, _ = self._scales_at(bars)
         with np.errstate(divide="ignore", invalid="ignore"):
             against = np.where(
                 bars.degrees == 0, scales, np.sqrt(np.maximum(scales, bars.births) * bars.births)
@@ -55,11 +53,17 @@ class SpacingView(View):
         return np.where((bars.degrees == 0) & (bars.deaths == inf) & self.complete, inf, scores)
 
     def delays(self, bars: Bars) -> Floats:
-        scales = np.array([self.usual_scales[simplex].max() for simplex in bars.creators])
-        return np.asarray(bars.births / np.where(bars.births > 0, scales, 1))
+        return np.asarray(bars.births / np.where(bars.births > 0, self._scales_at(bars)[1], 1))
+
+    def _scales_at(self, bars: Bars) -> tuple[Floats, Floats]:
+        """Where each bar ends, and where it starts."""
+        # A gap is set against its sparser side, so that a stray point is no piece.
+        ends = zip(bars.degrees, (self.scales[simplex] for simplex in bars.killers), strict=True)
+        at_ends = np.array([own.mean() if degree else own.max() for degree, own in ends])
+        return at_ends, np.array([self.usual_scales[simplex].max() for simplex in bars.creators])
 
     def death_at(self, score: float, delay: float | None) -> float:
-        return exp(score) * sqrt(min(delay or 1, 1)) * float(np.quantile(self.scales, _SPARSE_QUANTILE))
+        return exp(score) * sqrt(min(delay or 1, 1)) * float(np.quantile(self.scales, SPARSE_QUANTILE))
 
     @property
     def description(self) -> str:
@@ -78,19 +82,17 @@ def spacing_view(
     """With fewer landmarks if their complex gets too large, or too hard, before it is past the spacing."""
     spaced = spaced_landmarks(space, wanted, repeat_radius)
     entries, count = space.among(spaced.landmarks), len(spaced.landmarks)
-    around = spaced.spacing[np.argsort(entries, axis=1)[:, :_SMOOTHING_NEIGHBOURS]]
+    around = spaced.spacing[np.argsort(entries, axis=1)[:, :SMOOTHING_NEIGHBOURS]]
     spacings = np.maximum(spaced.spacing, around.mean(axis=1)), np.median(around, axis=1)
     while True:
         cover, last_try = float(spaced.covers[count - 1]), count < _FEWEST_LANDMARKS
-        scales, usual = (
-            _softly_larger(each[:count], _SPACING_PER_COVER * cover + error) for each in spacings
-        )
+        scales, usual = (softly_larger(each[:count], SPACING_PER_COVER * cover + error) for each in spacings)
         radii = _radii(entries[:count, :count], space.cutoff / 2)
         graph = affordable_graph(entries[:count, :count], radii, max_degree, _MOST_SIMPLICES, budget)
         complete = graph.max_radius == radii[-1] and space.cutoff == inf
         if complete or last_try or graph.max_radius > np.median(scales):
             try:
-                bars = Bars.of(graph, max_degree, field)
+                bars = Bars.of_rips(graph, max_degree, field)
                 break
             except BudgetError:
                 if last_try:
@@ -114,7 +116,7 @@ def spacing_view(
     return view, bars
 
 
-def _softly_larger(spacing: Floats, floor: float) -> Floats:
+def softly_larger(spacing: Floats, floor: float) -> Floats:
     unit = max(float(spacing.max()), floor) or 1.0  # or the cubes could overflow
     return np.asarray(unit * np.cbrt((spacing / unit) ** 3 + (floor / unit) ** 3))
 

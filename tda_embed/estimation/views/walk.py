@@ -183,7 +183,7 @@ def _walk_view(
     while True:
         graph = affordable_graph(entries, (lengths[1:] / 2).tolist(), max_degree, most, budget)
         try:
-            bars = Bars.of(graph, max_degree, field)
+            bars = Bars.of_rips(graph, max_degree, field)
             break
         except BudgetError:
             if (most := most / 4) < _LANDMARKS:
