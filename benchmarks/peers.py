@@ -23,4 +23,8 @@ def rips_peers(distances: Floats, threshold: float, degree: int = 2) -> dict[str
 
         options = {"maxdim": degree, "thresh": threshold, "metric": "precomputed", "n_threads": 2}
         peers["giotto-ph"] = lambda: ripser_parallel(distances, collapse_edges=degree > 1, **options)
+    if find_spec("redzed_tda"):
+        from redzed_tda import rips
+
+        peers["redzed-tda"] = lambda: rips(distances, degree, threshold)
     return peers

@@ -111,13 +111,14 @@ def certify(
         max_degree: The highest degree of cohomology.
         field: A prime, or 0 for the reals.
         filtration: "cech", "rips" or a plugin. None means Čech on coordinates and Rips otherwise.
+            Čech's ranks come from the alpha complex where that is quicker, so "alpha" means the same.
         embedder: "sdp", "mds", "mvu", a plugin, or None to work on the input's own distances.
-        engine: "native", "ripser", "gudhi" or a plugin. For a second opinion on the core's own ranks.
+        engine: "native", "ripser", "gudhi", "redzed" or a plugin. For a second opinion on the ranks.
         radii: "measured" for the least radii that the pairs allow, "paper" for the paper's formulas.
         epsilon: ε of program (5.3). Giving it or `c2` turns off the tuning of that program for the check.
         c2: C₂ of program (5.3).
         solver: "lowrank" or "cvxpy".
-        landmarks: A count or indices, in place of the fewest that let the certificate close.
+        landmarks: A count or indices, in place of those that close the certificate soonest.
         max_memory: Bytes, or text such as "2GB".
         random_state: The seed of the solver's start.
         progress: Force progress bars on or off.

@@ -44,7 +44,7 @@ def assert_same_diagrams(ours, theirs, tolerance=1e-7):
     def tidy(bars):
         bars = np.reshape(bars, (-1, 2))
         bars = bars[bars[:, 1] - bars[:, 0] > 10 * tolerance]
-        return bars[np.lexsort(np.round(bars, 5).T)]
+        return bars[np.argsort(bars @ [1, np.pi])]
 
     for mine, other in zip(ours, theirs, strict=True):
         np.testing.assert_allclose(tidy(mine), tidy(other), atol=tolerance)

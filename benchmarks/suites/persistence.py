@@ -22,30 +22,32 @@ def _delaunay_cech(points: Floats, radius: float) -> Any:
 
 
 def run(large: bool, seed: int) -> None:
-    rng, torus = np.random.default_rng(seed), datasets.flat_torus(250, random_state=seed).points
-    te.persistence(torus, kind="points", max_radius=0.4)
-    row = table("Čech, 250 points, degree 2", "Radius", "Ours s", "MB", "GUDHI s", "Lead")
-    for dimension in (4, 6):
-        clouds = {
-            "noisy torus": (
-                np.pad(torus, ((0, 0), (0, dimension - 4))) + rng.normal(0, 0.02, (250, dimension)),
-                0.4,
-            ),
-            "Gaussian": (rng.normal(size=(250, dimension)), 0.15 * dimension),
-            "unit cube": (rng.random((250, dimension)), 0.3),
-        }
-        for name, (points, radius) in clouds.items():
-            ours = measure(partial(te.persistence, points, kind="points", max_radius=radius), repeats=5)
-            theirs = measure(partial(_delaunay_cech, points, radius))
-            assert_same_diagrams(ours.result.diagrams, theirs.result, 1e-5)
-            row(
-                f"{name} in dimension {dimension}",
-                radius,
-                ours.seconds,
-                ours.megabytes,
-                theirs.seconds,
-                theirs.seconds / ours.seconds,
-            )
+    rng = np.random.default_rng(seed)
+    te.persistence(rng.random((200, 5)), kind="points", max_radius=0.6)
+    row = table("Čech or alpha, degree 2", "Points", "Radius", "Engine", "Ours s", "MB", "GUDHI s", "Lead")
+
+    def torus(size: int, dimension: int) -> Floats:
+        points = datasets.flat_torus(size, random_state=seed).points
+        return np.pad(points, ((0, 0), (0, dimension - 4))) + rng.normal(0, 0.02, (size, dimension))
+
+    clouds = [
+        ("unit square", rng.random((5000, 2)), [np.inf]),
+        ("unit cube", rng.random((5000, 3)), [0.04, np.inf]),
+        ("unit cube, dimension 4", rng.random((30, 4)), [np.inf]),
+        ("unit cube, dimension 4", rng.random((250, 4)), [0.3, np.inf]),
+        ("unit cube, dimension 4", rng.random((3000, 4)), [0.1, 0.3, np.inf]),
+        ("3-sphere", datasets.sphere(500, random_state=seed, dimension=3).points, [np.inf]),
+        ("noisy torus, dimension 4", torus(1000, 4), [0.4, np.inf]),
+        ("Gaussian, dimension 5", rng.normal(size=(500, 5)), [0.7, np.inf]),
+        ("noisy torus, dimension 6", torus(250, 6), [0.4, np.inf]),
+    ]
+    for name, points, radii in clouds:
+        for radius in radii:
+            ours = measure(partial(te.persistence, points, kind="points", max_radius=radius), 7, 2)
+            theirs = measure(partial(_delaunay_cech, points, radius), 7, 2)
+            assert_same_diagrams(ours.result.diagrams, theirs.result, 1e-7)
+            times = (ours.seconds, ours.megabytes, theirs.seconds, theirs.seconds / ours.seconds)
+            row(name, len(points), radius, ours.result.engine, *times)
 
     blob = rng.normal(size=(400, 10))
     cases = [
@@ -61,6 +63,7 @@ def run(large: bool, seed: int) -> None:
         "Rips",
         "Radius",
         "Degree",
+        "Engine",
         "Ours s",
         "MB",
         *(f"{name} s" for name in rips_peers(blob, 0)),
@@ -71,4 +74,13 @@ def run(large: bool, seed: int) -> None:
         peers = [
             measure(call, repeats=5).seconds for call in rips_peers(distances, 2 * radius, degree).values()
         ]
-        row(name, radius, degree, ours.seconds, ours.megabytes, *peers, ours.seconds / min(peers))
+        row(
+            name,
+            radius,
+            degree,
+            ours.result.engine,
+            ours.seconds,
+            ours.megabytes,
+            *peers,
+            ours.seconds / min(peers),
+        )

@@ -80,7 +80,7 @@ def _certify(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("method").add_argument
     add("--max-degree", type=int, help="the highest degree of cohomology (default: 2)")
     add("--field", type=int, help="a prime, or 0 for the reals (default: 2)")
-    add("--filtration", help="cech, rips or a plugin (default: cech on coordinates, else rips)")
+    add("--filtration", help="cech, alpha, rips or a plugin (default: cech on coordinates, else rips)")
     add("--engine", help="ripser, gudhi or a plugin, for a second opinion on the ranks (default: native)")
     add("--radii", choices=["measured", "paper"], help="the rule that proposes radii (default: measured)")
     add("--landmarks", type=_landmarks, help="a count, or indices with commas (default: the fewest that do)")

@@ -1,6 +1,6 @@
 """Clean, dense points at their own scale: an alpha complex whose balls grow with the spacing around them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
