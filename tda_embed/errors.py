@@ -17,7 +17,10 @@ class BudgetError(MemoryError):
     Attributes:
         problem: The message without its advice, where a caller could work out better advice.
         needed: The bytes that would have let the refused step go ahead, or 0.
+        undecided: It is the Čech complex that was refused, after rounding left an alpha complex in doubt.
     """
+
+    undecided = False
 
     def __init__(self, message: str, problem: str | None = None, needed: float = 0.0) -> None:
         super().__init__(message)

@@ -79,9 +79,9 @@ def _checked(sample: Entries, claims: list[Claim], budget: Budget) -> list[Verdi
     claim, farthest = claims[0], farthest_entry(sample, claims[0].landmarks)
     for pairs in _pairs_to_try(sample, claim, claim.theorem.landmark_radius(farthest)):
         verdicts = [_verdict(sample, each, pairs, farthest) for each in claims]
-        if passed := [each for each in verdicts if each.status != Status.INCONCLUSIVE]:
+        if len(passed := [each for each in verdicts if each.status != Status.INCONCLUSIVE]) == len(claims):
             break
-    else:
+    if not passed:
         return verdicts
     radii = sorted({rung.sigma for each in passed for rung in each.claim.rungs})
     diagrams = Diagrams(filtration_of(sample, claim, radii, budget))

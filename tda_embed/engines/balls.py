@@ -1,8 +1,9 @@
 """The persistence of growing balls around points, from whichever complex is quickest: they all have it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
-from math import frexp, inf, sqrt
+from functools import cached_property
+from math import inf, sqrt
 
 import numpy as np
 import scipy
@@ -11,22 +12,18 @@ from tda_embed.arrays import Floats
 from tda_embed.core.ranks.alpha import AlphaFiltration
 from tda_embed.core.ranks.complex import Complex
 from tda_embed.core.ranks.diagrams import Diagrams, by_reduction
-from tda_embed.core.ranks.filtration import SimplicialFiltration, UndecidedError
+from tda_embed.core.ranks.filtration import SimplicialFiltration, UndecidedError, once_decided
+from tda_embed.engines.delaunay import DelaunayCech
 from tda_embed.engines.forecasts import require_room
-from tda_embed.engines.trees import TREE_BYTES, gudhi_obstacle, tree_diagrams
+from tda_embed.engines.trees import gudhi_obstacle
 from tda_embed.errors import BudgetError
-from tda_embed.runtime import libraries
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.stars import is_tiny
 
-TOLERANCE = 1e-6  # of the last radius: the proved error of an alpha complex's radii
-_JUST_BEFORE = 1 - 1e-7
+_JUST_BEFORE, _LAST_BITS = 1 - 1e-7, 1 - 1e-12
 _MOST_COORDINATES_OF_A_SPHERE = 30
-# By dimension, for each of 1,000 random points: GUDHI's seconds, and the simplices of its triangulation.
-_DELAUNAY = {2: (5e-6, 6), 3: (2.8e-5, 30), 4: (3.2e-4, 180), 5: (3e-3, 1200), 6: (2.5e-2, 9000)}
-_DELAUNAY_GROWTH = 0.25  # the power of the number of points by which those seconds rise
+_SLOWER_IF_DEGENERATE = 10
 _OWN_SECONDS, _OWN_SECONDS_PER_POINT, _OWN_SECONDS_PER_PAIR = 1.5e-3, 4e-6, 2e-7  # at the least
-_FEWEST_FOR_GUDHI = 20
 _PROBES = 8
 
 
@@ -39,29 +36,30 @@ class Balls:
 
     def diagrams(self, field: int, own_only: bool) -> tuple[str, list[Floats]]:
         """The engine's name, and one array per degree."""
-        gudhi_seconds = inf if own_only or gudhi_obstacle(field) else self._delaunay_seconds
-        if gudhi_seconds == inf:
+        delaunay = None if own_only or gudhi_obstacle(field) else self._delaunay
+        if delaunay is None:
             return "native", self._closed(list(Diagrams(self._filtration).over(field)))
-        if self._is_quicker_than(gudhi_seconds):
-            try:
-                return "native", self._closed(by_reduction(self._filtration, field))
-            except (UndecidedError, BudgetError):  # GUDHI's exact arithmetic settles any degeneracy
-                pass
-        sizes, call = self._delaunay_sizes, partial(self._by_delaunay, field)
-        long = gudhi_seconds > libraries.LONG_SECONDS
-        return "gudhi", libraries.run("GUDHI", call, sizes, self.budget, TREE_BYTES * sum(sizes), long)
+        if self._is_quicker_than(delaunay.seconds):
+            with suppress(BudgetError):
+                try:
+                    return "native", self._closed(by_reduction(self._filtration, field))
+                except UndecidedError:  # GUDHI's exact arithmetic settles any degeneracy, but slowly
+                    if self._shortened.stars.cech_seconds < _SLOWER_IF_DEGENERATE * delaunay.seconds:
+                        return "native", self._closed(by_reduction(self._shortened.as_cech(), field))
+        return "gudhi", delaunay.diagrams(self.max_radius, self.max_dimension, field, self.budget)
 
-    def require_memory(self, field: int) -> None:
-        """Raise `BudgetError` if `diagrams` is forecast to."""
-        if gudhi_obstacle(field) or self._delaunay_seconds == inf:
-            require_room(self._filtration, field)
+    def require_memory(self, field: int, undecided: bool) -> None:
+        """Raise `BudgetError` if `diagrams` is forecast to, given whether an alpha complex would be in doubt."""
+        if gudhi_obstacle(field) or self._delaunay is None:
+            require_room(self._filtration, field, undecided)
 
     def alpha_filtration(self) -> SimplicialFiltration:
         """Up to where the union is contractible. It is Čech's if rounding leaves a simplex in doubt."""
-        return decided(self._alpha(min(self.max_radius, self._enclosing_radius / _JUST_BEFORE))).filtration
+        alpha = self._alpha(min(self.max_radius, self._enclosing_radius / _JUST_BEFORE))
+        return decided(alpha).filtration if alpha.max_radius else alpha.as_cech()
 
     def _alpha(self, radius: float) -> AlphaFiltration:
-        return AlphaFiltration(self.points, radius, self.max_dimension, self.budget, tolerance=TOLERANCE)
+        return AlphaFiltration(self.points, radius, self.max_dimension, self.budget, accurate=True)
 
     @cached_property
     def _shortened(self) -> AlphaFiltration:
@@ -76,9 +74,12 @@ class Balls:
 
     def _closed(self, diagrams: list[Floats]) -> list[Floats]:
         """Once the balls have a common point, every bar but one has ended."""
-        if self._filtration.graph.max_radius == self.max_radius or self.max_radius < self._enclosing_radius:
+        if (
+            is_tiny(len(self.points), self.max_dimension)
+            or self.max_radius < _LAST_BITS * self._enclosing_radius
+        ):
             return diagrams
-        closed = [np.minimum(bars, self._enclosing_radius) for bars in diagrams]
+        closed = [np.minimum(bars, min(self._enclosing_radius, self.max_radius)) for bars in diagrams]
         closed[0][closed[0][:, 1].argmax(), 1] = inf
         return closed
 
@@ -93,19 +94,9 @@ class Balls:
         centre = np.linalg.lstsq(2 * centred, squares - squares.mean(), rcond=1e-9)[0]
         return min(radius, float(np.linalg.norm(centred - centre, axis=1).max()))
 
-    @property
-    def _delaunay_sizes(self) -> list[float]:
-        size, dimension = self.points.shape
-        return [size, size * _DELAUNAY[dimension][1]]
-
-    @property
-    def _delaunay_seconds(self) -> float:
-        size, dimension = self.points.shape
-        if dimension not in _DELAUNAY or size < _FEWEST_FOR_GUDHI:
-            return inf
-        if TREE_BYTES * sum(self._delaunay_sizes) > self.budget.limit:
-            return inf
-        return float(_DELAUNAY[dimension][0] * size * (size / 1000) ** _DELAUNAY_GROWTH)
+    @cached_property
+    def _delaunay(self) -> DelaunayCech | None:
+        return DelaunayCech.of(self.points, self._enclosing_radius, self.budget)
 
     def _is_quicker_than(self, seconds: float) -> bool:
         """Each forecast is made only if the cheaper one before it leaves the question open."""
@@ -118,24 +109,12 @@ class Balls:
             return False
         return self._shortened.max_radius == 0 or _OWN_SECONDS + self._shortened.stars.seconds < seconds
 
-    def _by_delaunay(self, field: int) -> list[Floats]:
-        """GUDHI's filtration values are squared radii, so the points are scaled to about 1, exactly."""
-        from gudhi import DelaunayCechComplex
-
-        unit = 2.0 ** frexp(np.abs(self.points).max())[1]
-        last = min(self.max_radius / unit, 1e100) * (1 + 1e-12)
-        tree = DelaunayCechComplex(points=self.points / unit).create_simplex_tree(last**2)
-        tree.prune_above_dimension(self.max_dimension)
-        diagrams = [unit * np.sqrt(bars) for bars in tree_diagrams(tree, self.max_dimension, field)]
-        return [np.where(bars < inf, np.minimum(bars, self.max_radius), inf) for bars in diagrams]
-
 
 def decided(filtration: SimplicialFiltration) -> Complex:
     """All its simplices, or those of the first fallback that rounding leaves in no doubt."""
-    while True:
-        try:
-            (simplices := Complex(filtration)).layer(filtration.max_dimension)
-        except UndecidedError as error:
-            filtration = error.fallback()
-        else:
-            return simplices
+
+    def listed(each: SimplicialFiltration) -> Complex:
+        (simplices := Complex(each)).layer(each.max_dimension)
+        return simplices
+
+    return once_decided(filtration, listed)[1]

@@ -7,8 +7,10 @@ from tda_embed.core.ranks.filtration import SimplicialFiltration
 from tda_embed.runtime.libraries import require_implicit
 
 
-def require_room(filtration: SimplicialFiltration, field: int) -> None:
-    """Raise the `BudgetError` that is forecast, if any."""
+def require_room(filtration: SimplicialFiltration, field: int, undecided: bool = False) -> None:
+    """Raise the `BudgetError` that is forecast, if any. An `undecided` alpha complex gives way to Čech's."""
+    if isinstance(filtration, AlphaFiltration) and undecided:
+        filtration = filtration.as_cech()
     if isinstance(filtration, AlphaFiltration):
         filtration.require_memory()
     elif Diagrams(filtration).needs_ripser(field):

@@ -27,7 +27,7 @@ def with_advice(error: BudgetError, whole: Deferred, field: int) -> BudgetError:
     def forecast(budget: Budget, changed: Deferred = whole) -> None:
         changed = replace(changed, budget=budget)
         if changed.balls:
-            changed.balls.require_memory(field)
+            changed.balls.require_memory(field, error.undecided)
         else:
             require_room(changed, field)
 

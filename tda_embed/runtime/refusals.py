@@ -40,7 +40,11 @@ def advised(
             )
             break
     advice = ", or with ".join(filter(None, cures))
-    return BudgetError(f"{error.problem} It would fit with {advice}.") if advice else error
+    cause = (
+        " Rounding left the smaller alpha complex in doubt, as when points all but coincide."
+        * error.undecided
+    )
+    return BudgetError(f"{error.problem}{cause} It would fit with {advice}.") if advice else error
 
 
 def fits(forecast: Forecast, budget: Budget) -> bool:

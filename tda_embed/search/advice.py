@@ -32,7 +32,7 @@ def why_refused(error: BudgetError, sample: Sample, claim: Claim, budget: Budget
 
     def forecast(within: Budget, changed: Claim = claim) -> None:
         radii = sorted({rung.sigma for rung in claim.rungs})
-        require_room(filtration_of(sample, changed, radii, within), claim.field)
+        require_room(filtration_of(sample, changed, radii, within), claim.field, error.undecided)
 
     degrees = (
         (f"max_degree={degree}", partial(forecast, changed=replace(claim, max_degree=degree)))

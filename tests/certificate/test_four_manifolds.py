@@ -97,11 +97,20 @@ def test_radii_that_pass_only_on_the_landmarks_own_pairs_are_certified():
     rungs = theorem.least_rungs(pairs, theorem.landmark_radius(None))
     assert theorem.check(pairs.of_every_length(0.008, theorem, 2), 0.008, rungs) is not None
     options = {"coordinates": None, "filtration": "cech", "max_degree": 2, "field": 2}
+    options["variants"] = ((1, 0.008, theorem.least_rungs(pairs.of_every_length(0.02, theorem, 2), 0.02)),)
     assert decide(sample, Claim(theorem=theorem, rungs=rungs, landmarks=landmarks, **options)).betti == (
         1,
         1,
         0,
     )
+
+
+def test_the_advice_works_when_rounding_rules_out_the_alpha_complex():
+    points = np.pad(datasets.sphere(1000).points * [1, 2, 3], ((0, 0), (0, 5)))
+    points = np.vstack([points, points[0] + 1e-9])
+    call = partial(te.persistence, points, kind="points", max_radius=0.5, max_memory="30MB")
+    for name, value in advice_of(call).items():
+        assert call(**{name: value}).betti(0)[0] == 1001
 
 
 def advice_of(call):

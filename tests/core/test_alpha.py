@@ -36,7 +36,7 @@ def grid(side, dimension):
 @pytest.mark.parametrize("name", CLOUDS)
 @pytest.mark.parametrize("radius", [0.41, 1.3])
 def test_its_diagrams_are_those_of_the_cech_complex(name, radius):
-    diagrams = Diagrams(filtration := alpha_of(CLOUDS[name], radius, 4, tolerance=1e-6))
+    diagrams = Diagrams(filtration := alpha_of(CLOUDS[name], radius, 4, accurate=True))
     assert_same_diagrams(diagrams.over(3), by_reduction(filtration.as_cech(), 3))
     assert diagrams.filtration.name == "alpha" or (name, radius) == ("cospherical", 1.3)
 

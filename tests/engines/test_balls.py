@@ -73,3 +73,39 @@ def test_the_complex_is_the_one_that_was_named():
 def test_a_matrix_has_no_alpha_complex():
     with pytest.raises(te.InputError, match="needs coordinates"):
         te.persistence(1 - np.eye(3), filtration="alpha")
+
+
+@pytest.mark.parametrize("radius", [0.3, np.inf])
+def test_points_that_all_but_coincide(radius):
+    points = np.vstack([CLOUDS["plane"][:100], CLOUDS["plane"][:5].astype(np.float32)])
+    found = te.persistence(np.pad(points, ((0, 0), (0, 6))), kind="points", max_degree=1, max_radius=radius)
+    assert_same_diagrams(found.diagrams, delaunay_cech(points, radius)[:2], 1e-10)
+
+
+def test_a_tiny_ring_beside_a_large_cloud():
+    points = np.vstack([CLOUDS["plane"][:150], 5 + 1e-7 * te.datasets.circle(8, "even").points])
+    found = te.persistence(np.pad(points, ((0, 0), (0, 6))), kind="points", max_degree=1, max_radius=1)
+    assert found.betti(0.7e-7) == (151, 1)
+
+
+@pytest.mark.parametrize("radius", [0, np.inf])
+def test_an_alpha_complex_of_radius_zero_joins_repeated_points(radius):
+    found = te.persistence(
+        np.ones((50, 3)), kind="points", filtration="alpha", engine="gudhi", max_radius=radius, max_degree=0
+    )
+    assert found.betti(0) == (1,)
+
+
+def test_points_far_from_the_origin():
+    points = CLOUDS["space"] + 1e8
+    assert_same_diagrams(
+        te.persistence(points, kind="points", max_degree=3).diagrams,
+        delaunay_cech(points - 1e8, np.inf),
+        1e-10,
+    )
+
+
+def test_a_twisted_curve_is_not_triangulated():
+    angles = RNG.uniform(0, 2 * np.pi, 300)
+    curve = np.column_stack([wave(turns * angles) for turns in (1, 2) for wave in (np.cos, np.sin)])
+    assert te.persistence(curve, kind="points", max_degree=1).engine == "native"

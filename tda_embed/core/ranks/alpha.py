@@ -6,7 +6,6 @@ Its simplices are cliques of its own graph, and only those neighbours bound a ce
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import inf
 
 import numpy as np
 import scipy
@@ -24,6 +23,7 @@ from tda_embed.runtime.workers import in_threads
 
 _SLACKS = (4, 4000)  # in rounding errors. Points that are degenerate to about the first get the second.
 _LAST_BITS = 1 + 1e-12
+_ERROR, _RELATIVE_ERROR = 1e-6, 1e-3
 _COST = 50  # of a candidate, against one of Čech's
 
 
@@ -33,7 +33,7 @@ class AlphaFiltration:
 
     Attributes:
         exact_at: At these radii every simplex is known to be in the complex, or known not to be.
-        tolerance: No simplex enters further from its true radius than this share of `max_radius`.
+        accurate: Each radius is within a millionth of `max_radius`, and a thousandth of itself, of the truth.
     """
 
     points: Floats
@@ -41,7 +41,7 @@ class AlphaFiltration:
     max_dimension: int
     budget: Budget
     exact_at: tuple[float, ...] = ()
-    tolerance: float = inf
+    accurate: bool = False
     slack: float = _SLACKS[0]
     name = "alpha"
 
@@ -99,7 +99,10 @@ class AlphaFiltration:
         lower, upper = lower[possible], upper[possible]
         surely = upper + last * rounding_error(self.points.shape[1])
         straddled = any(((lower <= radius) & (surely > radius)).any() for radius in self.exact_at)
-        if straddled or (np.minimum(surely, last) - lower > self.tolerance * last).any():
+        widths = np.minimum(upper, last) - lower
+        if straddled or (
+            self.accurate and (widths > np.minimum(_ERROR * last, _RELATIVE_ERROR * upper)).any()
+        ):
             raise UndecidedError(self.fallback)
         inside = upper <= last * _LAST_BITS
         return possible[inside], np.minimum(upper[inside], last)

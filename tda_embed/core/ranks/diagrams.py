@@ -9,7 +9,7 @@ from scipy.sparse import coo_matrix
 
 from tda_embed.arrays import Floats, read_only
 from tda_embed.core.ranks.complex import Complex
-from tda_embed.core.ranks.filtration import SimplicialFiltration, UndecidedError
+from tda_embed.core.ranks.filtration import SimplicialFiltration, once_decided
 from tda_embed.core.ranks.pairing import pairings
 from tda_embed.runtime.forecast import is_too_large_to_store
 from tda_embed.runtime.libraries import run_implicit
@@ -28,12 +28,10 @@ class Diagrams:
         return is_too_large_to_store(self.filtration.graph.budget, self.filtration.estimated_sizes)
 
     def over(self, field: int) -> tuple[Floats, ...]:
-        while field not in self._by_field:
+        if field not in self._by_field:
             compute = by_ripser if self.needs_ripser(field) else by_reduction
-            try:
-                self._by_field[field] = tuple(map(read_only, compute(self.filtration, field)))
-            except UndecidedError as error:
-                self.filtration = error.fallback()
+            self.filtration, found = once_decided(self.filtration, partial(compute, field=field))
+            self._by_field[field] = tuple(map(read_only, found))
         return self._by_field[field]
 
 

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from tda_embed.arrays import Floats, Integers
 from tda_embed.core.ranks.graph import Graph
+from tda_embed.errors import BudgetError
 
+Output = TypeVar("Output")
 # Some simplices of one dimension: the `facets`, `last` and `radii` of a `Layer`.
 Batch = tuple[Integers, Integers, Floats]
 
@@ -82,6 +84,21 @@ class UndecidedError(ArithmeticError):
 
     def __init__(self, fallback: Callable[[], SimplicialFiltration]) -> None:
         self.fallback = fallback
+
+
+def once_decided(
+    filtration: SimplicialFiltration, compute: Callable[[SimplicialFiltration], Output]
+) -> tuple[SimplicialFiltration, Output]:
+    """With the filtration, or with its first fallback that rounding leaves in no doubt."""
+    try:
+        return filtration, compute(filtration)
+    except UndecidedError as error:
+        fallback = error.fallback
+    try:
+        return once_decided(fallback(), compute)
+    except BudgetError as refusal:
+        refusal.undecided = True
+        raise
 
 
 def empty_batch(count: int, dimension: int) -> Batch:

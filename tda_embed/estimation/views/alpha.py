@@ -82,7 +82,7 @@ def alpha_view(
         scales = softly_larger(around[kept].mean(axis=1), SPACING_PER_COVER * cover + error)
         centres = points[places[kept]]
         shaken = centres + _SHAKE * scales[:, None] * np.random.default_rng(0).normal(size=centres.shape)
-        alpha = AlphaFiltration(shaken, _END * scales.max(), max_degree + 1, budget, tolerance=_SHAKE)
+        alpha = AlphaFiltration(shaken, _END * scales.max(), max_degree + 1, budget, accurate=True)
         if alpha.stars.alpha_seconds <= _MOST_SECONDS:
             break
         count = int(_FEWER * count)
