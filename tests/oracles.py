@@ -44,7 +44,7 @@ def assert_same_diagrams(ours, theirs, tolerance=1e-7):
     def tidy(bars):
         bars = np.reshape(bars, (-1, 2))
         bars = bars[bars[:, 1] - bars[:, 0] > 10 * tolerance]
-        return bars[np.argsort(bars @ [1, np.pi])]
+        return bars[np.lexsort([np.where(bars < np.inf, bars, 0) @ [1, np.pi], bars[:, 1] == np.inf])]
 
     for mine, other in zip(ours, theirs, strict=True):
         np.testing.assert_allclose(tidy(mine), tidy(other), atol=tolerance)

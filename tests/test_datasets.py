@@ -47,7 +47,7 @@ def test_branch_and_bound_agrees_with_the_exact_covering_radius(make, size):
 
 
 def test_the_covering_radius_of_a_grid_is_half_the_diagonal_of_a_cell():
-    assert 1 <= datasets.flat_torus(5**4, "even", dimension=4).covering_radius / (2 * np.pi / 5) <= 1.03
+    assert 1 <= datasets.flat_torus(4**3, "even", dimension=3).covering_radius / (3**0.5 * np.pi / 4) <= 1.03
 
 
 def test_the_factors_of_a_product_are_independent():

@@ -49,7 +49,7 @@ class Balls:
         return "gudhi", delaunay.diagrams(self.max_radius, self.max_dimension, field, self.budget)
 
     def require_memory(self, field: int, undecided: bool) -> None:
-        """Raise `BudgetError` if `diagrams` is forecast to, given whether an alpha complex would be in doubt."""
+        """Raise `BudgetError` if `diagrams` is forecast to, even after an `undecided` alpha complex."""
         if gudhi_obstacle(field) or self._delaunay is None:
             require_room(self._filtration, field, undecided)
 

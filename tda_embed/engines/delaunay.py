@@ -1,4 +1,4 @@
-"""GUDHI's Delaunay–Čech complex, and a forecast of its cost. It triangulates everything, whatever the radius."""
+"""GUDHI's Delaunay–Čech complex, and a forecast of its cost, which is the same at any radius."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -56,7 +56,7 @@ class DelaunayCech:
         return libraries.run("GUDHI", call, sizes, budget, TREE_BYTES * self.simplices, long)
 
     def _run(self, max_radius: float, max_dimension: int, field: int) -> list[Floats]:
-        """It loses digits far from the origin, and squares radii. So the points are moved there, and scaled."""
+        """It loses digits far from the origin, and squares radii. So the points are moved and scaled."""
         from gudhi import DelaunayCechComplex
 
         moved = self.points - self.points[0]

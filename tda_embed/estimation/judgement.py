@@ -13,6 +13,7 @@ from tda_embed.estimation.resolution import Blur, sampling_radius
 from tda_embed.estimation.result import Candidate, Feature
 from tda_embed.estimation.series import Series
 from tda_embed.estimation.survey import LANDMARKS, Survey
+from tda_embed.estimation.views.alpha import is_thin
 from tda_embed.input import Sample
 from tda_embed.runtime.budget import Budget
 from tda_embed.runtime.forecast import most_landmarks, require_landmarks
@@ -56,7 +57,9 @@ class Judgement:
         survey, points = Survey.of(sample, count, error, max_degree, field, budget)
         first = cls(survey, Blur.of(sample, survey, points), Series.of(points), *hypothesis)
         del points
-        if first._landmarks_limit and not landmarks and (finest := survey.at_own_scale(budget)):
+        # The bound on the noise is loose for a shape that tapers, so thinness is evidence too.
+        is_clean = first._landmarks_limit or (survey.spacing.could_be_finer and is_thin(survey.space))
+        if is_clean and not landmarks and (finest := survey.at_own_scale(budget)):
             fine = replace(first, survey=finest, looked_twice=True)
             if fine._only_confirms(first):
                 return replace(first, own_scale=fine._sampling_radius)
@@ -77,8 +80,9 @@ class Judgement:
         fine = self.readings[0]
         if top_degree(fine) < top_degree(coarse.best) or sum(fine.betti) == 1:
             return False
-        has_more = fine.betti != coarse.best.betti and np.greater_equal(fine.betti, coarse.best.betti).all()
-        return fine.is_settled or bool(has_more and top_degree(fine) > 1)
+        together = fine.candidate.betti  # features that end before others begin may be flaws of a mesh
+        has_more = together != coarse.best.betti and np.greater_equal(together, coarse.best.betti).all()
+        return fine.is_settled or bool((has_more or fine.doubtful.any()) and any(together[2:]))
 
     def over(self, field: int) -> "Judgement":
         return replace(self, survey=self.survey.over(field))

@@ -182,7 +182,9 @@ class Reading:
     @property
     def is_settled(self) -> bool:
         """Whether no bar is in doubt, and none but the accepted ones outlasts the view."""
-        still_open = (self.bars.deaths == inf) & ~self.accepted & ~self.late
+        still_open = (
+            (self.bars.deaths == inf) & (self.bars.births <= self.candidate.radii[0]) & ~self.accepted
+        )
         return not (self.doubtful.any() or self.is_crowded or still_open.any())
 
     @property

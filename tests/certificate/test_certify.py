@@ -276,7 +276,8 @@ shape = te.datasets.projective_plane(900)
 te.certify(shape.distances, reach=0.5, covering_radius=0.2)
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 400_000_000, -1))
 try:
-    te.certify(shape.distances, reach=0.5, covering_radius=0.25, landmarks=900, max_degree=9)
+    states = te.Points(te.datasets.complex_projective_plane(4000).points)
+    te.certify(states, reach=0.5, covering_radius=0.3, landmarks=4000, max_degree=4)
 except te.BudgetError as error:
     print(error)
 """

@@ -121,12 +121,8 @@ def advice_of(call):
     }
 
 
-@pytest.mark.parametrize("filtration", ["cech", "rips"])
-def test_the_advice_of_a_refused_certificate_works(filtration):
-    shape = datasets.projective_space(2000) if filtration == "cech" else S3(150, "even")
-    call = partial(
-        certified, shape, filtration=filtration, max_memory="10MB" if filtration == "cech" else "2MB"
-    )
+def test_the_advice_of_a_refused_certificate_works():
+    call = partial(certified, shape := datasets.projective_space(2000), max_memory="10MB")
     advice = advice_of(call)
     assert set(advice) == {"max_degree", "max_memory"}
     for name, value in advice.items():

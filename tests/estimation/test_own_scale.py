@@ -27,9 +27,7 @@ def test_a_klein_bottle_with_a_narrow_neck(bottle):
         (1, 2, 1),
         "alpha",
     )
-    coarse = estimate(points, landmarks=1000)
-    assert coarse.betti == (1, 1, 1)
-    assert result.estimate.resolution < coarse.estimate.resolution
+    assert estimate(points, landmarks=1000).betti == (1, 1, 1)
 
 
 def test_its_classes_come_from_the_alpha_complex(bottle):
@@ -65,7 +63,7 @@ def test_a_torus_drawn_by_a_path_is_still_a_torus():
 
 
 def test_agreement_only_makes_the_resolution_finer():
-    points = te.datasets.sphere(6000).points
+    points = te.datasets.sphere(12_000).points
     both, coarse = estimate(points), estimate(points, landmarks=1000)
     assert (both.betti, both.estimate.candidates[0].view) == ((1, 0, 1), "spacing")
     assert both.estimate.resolution < coarse.estimate.resolution

@@ -30,7 +30,7 @@ class Diagrams:
     def over(self, field: int) -> tuple[Floats, ...]:
         if field not in self._by_field:
             compute = by_ripser if self.needs_ripser(field) else by_reduction
-            self.filtration, found = once_decided(self.filtration, partial(compute, field=field))
+            self.filtration, found = once_decided(self.filtration, lambda each: compute(each, field))
             self._by_field[field] = tuple(map(read_only, found))
         return self._by_field[field]
 

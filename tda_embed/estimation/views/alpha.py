@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from tda_embed.arrays import Floats
 from tda_embed.core.ranks.alpha import AlphaFiltration
@@ -33,6 +34,9 @@ _FEWER = 0.7
 _DENSE_QUANTILE, _SPACING_PER_GAP = 0.1, 4  # points closer than this share of the spacing add nothing
 _END = 2.2  # in spacings: sampling leaves holes of about one
 _SHAKE = 1e-3  # of the spacing: a mesh has ties, and near ties that rounding cannot settle
+_LASTING, _FEWEST_HOLES = 1.2, 300
+_RANDOM_HOLES, _GRID_HOLES = 0.68, 0.55  # their size in spacings, and a grid's as a share of that
+_PROBES, _MOST_DIMENSIONS, _THIN = 30, 3, 0.25
 _STEP = 1 + 1e-6
 
 
@@ -51,7 +55,7 @@ class AlphaView(SpacingView):
         return FilteredComplex(ListedFiltration.cut(Complex(self.filtration), radius, "alpha"))
 
     def _scales_at(self, bars: Bars) -> tuple[Floats, Floats]:
-        return (same := np.full(len(bars.births), self.scales[0])), same
+        return np.full(len(bars.births), self.scales[0]), np.full(len(bars.births), self.usual_scales[0])
 
     @property
     def description(self) -> str:
@@ -104,7 +108,7 @@ def alpha_view(
         outliers=used[np.delete(places, kept)],
         graph=filtration.graph,
         step=_STEP,
-        scales=np.full(len(kept), unit),
+        scales=np.full(len(kept), unit * _size_of_holes(bars, unit)),
         usual_scales=np.full(len(kept), unit),
         complete=False,
         could_be_finer=False,
@@ -129,6 +133,26 @@ def _spaced(points: Floats, repeat_radius: float) -> tuple[FarthestPoints, Float
     while count < min(_MOST_LANDMARKS, len(points)) and (order.radius(count) or 0.0) > least:
         count = min(count + count // 10, _MOST_LANDMARKS, len(points))
     return order, tree.query(points[order.take(count)], rank)[0][:, 0], repeats
+
+
+def _size_of_holes(bars: Bars, unit: float) -> float:
+    """Against those of a random sample with the same spacing. An even one, such as a mesh, has smaller."""
+    holes = bars.deaths[(bars.degrees == 1) & (bars.deaths > _LASTING * bars.births) & (bars.deaths < np.inf)]
+    if len(holes) < _FEWEST_HOLES:
+        return 1.0
+    return float(np.clip(np.quantile(holes, SPARSE_QUANTILE) / (_RANDOM_HOLES * unit), _GRID_HOLES, 1))
+
+
+def is_thin(space: Sample) -> bool:
+    """Whether the points around a point span fewer dimensions than there are. Noise would fill them all."""
+    if space.points is None or space.size <= SMOOTHING_NEIGHBOURS:
+        return False
+    points, shares = space.points[random_indices(space.size, _MOST_POINTS)], []
+    for row in cdist(points[random_indices(len(points), _PROBES)], points):
+        near = points[np.argpartition(row, SMOOTHING_NEIGHBOURS)[:SMOOTHING_NEIGHBOURS]]
+        spreads = np.linalg.svd(near - near.mean(axis=0), compute_uv=False)[: _MOST_DIMENSIONS + 1]
+        shares.append(spreads[-1] / (spreads[0] or 1))
+    return bool(np.median(shares) < _THIN)
 
 
 def _rescaled(simplices: Complex, scales: Floats, end: float) -> ListedFiltration:
