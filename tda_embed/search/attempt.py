@@ -66,7 +66,7 @@ class Attempt:
             return self
 
         def passes(points: Floats) -> bool:
-            return replace(self, built=euclidean_distances(points)).failure is None
+            return replace(self, built=euclidean_distances(points)).passes_at(self.delta)
 
         embedding = solve(replace(self._program(), accept=passes), self.route.embedder)
         points = embedding.points

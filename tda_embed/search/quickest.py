@@ -1,6 +1,6 @@
 """The landmarks with which the certificate closes in the least time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from math import ceil, exp, inf, log
 
 from tda_embed.core.ranks.alpha import AlphaFiltration
@@ -12,9 +12,10 @@ from tda_embed.search.landmarks import FarthestPoints
 from tda_embed.search.route import Route
 
 # A sample this small is tried whole before giving up, however poor its prospects.
-_SMALL_SAMPLE = 400
+_SMALL_SAMPLE, _FEW_LANDMARKS = 400, 100
 # An embedding falls a little short of the ideal one, and a failed solve costs more than a few landmarks.
-_HEADROOM = 0.04
+_HEADROOM = 0.02
+_COARSE_STEP, _FINE_STEP = 1.5, 1.08  # from one count of landmarks to the next
 _MORE, _LIKELY_GAIN = 1.3, 0.25  # times the landmarks, and the share of a complex's time that they may save
 _SECONDS_PER_TRY, _SECONDS_PER_EMBEDDED_PAIR = 0.01, 1e-6
 
@@ -27,41 +28,74 @@ def quickest_landmarks(order: FarthestPoints, theorem: Theorem, route: Route) ->
     """
     size, finest = order.sample.size, theorem.landmark_radius(None)
     if finest >= theorem.scale:
-        return Attempt.on_input(order, theorem, route, min(size, _SMALL_SAMPLE // 4))
-    failures, looked_ahead = 0, _SMALL_SAMPLE // 4
+        return Attempt.on_input(order, theorem, route, min(size, _FEW_LANDMARKS))
+    failures, too_few, count = 0, 0, 1
+
+    def promising(count: int) -> Attempt | None:
+        """The attempt, if it would pass with a nearly ideal embedding."""
+        if theorem.landmark_radius(order.radius(count)) >= theorem.scale:
+            return None
+        plain = _on_input(order, theorem, route, count)
+        headroom = min(_HEADROOM * 2**failures * plain.delta, (plain.delta - finest) / 3)
+        return (
+            plain if plain.idealised().passes_at(plain.delta + (headroom if route.embedder else 0)) else None
+        )
+
     with task("Closing the certificate") as advance:
-        for count in _counts(size):
+        while count < size:
             advance(note=f"{count} landmarks")
-            covering = theorem.landmark_radius(order.radius(count)) < theorem.scale
-            if look_ahead := count > 1.5 * looked_ahead:
-                looked_ahead = count
-            elif not covering:
-                continue
-            if not route.needs_no_pairs(order.sample):
-                require_landmarks(route.budget, count, _no_fewer(theorem))
-            plain = Attempt.on_input(order, theorem, route, count)
-            attempt = plain.idealised()
-            headroom = min(_HEADROOM * 2**failures * plain.delta, (plain.delta - finest) / 3)
-            if covering and attempt.passes_at(plain.delta + (headroom if route.embedder else 0)):
+            if plain := promising(count):
+                plain = _fewest_between(too_few, plain, promising)
                 attempt, failures = plain.embedded(), failures + 1
                 if attempt.failure is None:
                     return _quickest_from(order, attempt)
-            if not attempt.passes_at(finest):
+                count, step = len(plain.landmarks), _FINE_STEP
+            else:
+                attempt, step = None, _COARSE_STEP
+            if attempt is None and count > _FEW_LANDMARKS:
+                attempt = (plain := _on_input(order, theorem, route, count)).idealised()
+            if attempt and plain and not attempt.passes_at(finest):
                 if size <= _SMALL_SAMPLE:
                     break
                 return attempt if attempt.embedding else plain
-            if look_ahead:
+            if attempt and count > _FEW_LANDMARKS:
                 _refuse_early(order, attempt)
+            too_few, count = count, _next_count(count, step, _most(order, route))
     return Attempt.on_input(order, theorem, route, size).embedded()
+
+
+def _on_input(order: FarthestPoints, theorem: Theorem, route: Route, count: int) -> Attempt:
+    if not route.needs_no_pairs(order.sample):
+        require_landmarks(route.budget, count, _no_fewer(theorem))
+    return Attempt.on_input(order, theorem, route, count)
+
+
+def _most(order: FarthestPoints, route: Route) -> int:
+    """Short of the whole sample, and within the budget."""
+    fewer = order.sample.size - 1
+    return fewer if route.needs_no_pairs(order.sample) else min(fewer, most_landmarks(route.budget))
+
+
+def _next_count(count: int, step: float, most: int) -> int:
+    """No step jumps over the `most`."""
+    return min(ceil(step * count), most) if count < most else count + 1
+
+
+def _fewest_between(too_few: int, enough: Attempt, promising: Callable[[int], Attempt | None]) -> Attempt:
+    while len(enough.landmarks) > ceil(_FINE_STEP * too_few) and len(enough.landmarks) > too_few + 1:
+        middle = (too_few + len(enough.landmarks)) // 2
+        if found := promising(middle):
+            enough = found
+        else:
+            too_few = middle
+    return enough
 
 
 def _quickest_from(order: FarthestPoints, fewest: Attempt) -> Attempt:
     """More landmarks need smaller radii, and near the scale that can make the complex much smaller."""
     best, route = fewest, fewest.route
-    most = min(order.sample.size, inf if route.needs_no_pairs(order.sample) else most_landmarks(route.budget))
-    while route.model == "cech" and (count := int(min(_MORE * len(best.landmarks) + 1, most))) > len(
-        best.landmarks
-    ):
+    while route.model == "cech" and len(best.landmarks) < _most(order, route):
+        count = _next_count(len(best.landmarks), _MORE, _most(order, route))
         another_try = _SECONDS_PER_TRY + (_SECONDS_PER_EMBEDDED_PAIR * count**2 if route.embedder else 0)
         if _LIKELY_GAIN * best.complex_seconds < another_try:
             break
@@ -70,13 +104,6 @@ def _quickest_from(order: FarthestPoints, fewest: Attempt) -> Attempt:
             break
         best = attempt
     return best
-
-
-def _counts(size: int) -> Iterator[int]:
-    count = 1
-    while count < size:
-        yield count
-        count = ceil(1.08 * count)
 
 
 def _refuse_early(order: FarthestPoints, attempt: Attempt) -> None:
