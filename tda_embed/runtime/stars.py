@@ -47,8 +47,9 @@ class Stars:
         are_present: Callable[[Neighbours, Integers], Booleans],
     ) -> "Stars":
         size, generator = len(points), np.random.default_rng(0)
+        wanted = size // (20 if max_dimension <= 3 else 4)  # long descents vary more
         count = max(
-            int(min(size // 20, _PROBES[1], _MOST_PROBED_COORDINATES // points.size)), min(_PROBES[0], size)
+            int(min(wanted, _PROBES[1], _MOST_PROBED_COORDINATES // points.size)), min(_PROBES[0], size)
         )
         origins = np.sort(generator.choice(size, count, replace=False)).astype(np.int32)
         distances = scipy.spatial.distance.cdist(points[origins], points)

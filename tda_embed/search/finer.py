@@ -50,9 +50,15 @@ def finer_count(order: FarthestPoints, claim: Claim, budget: Budget) -> int:
 def finer_claim(order: FarthestPoints, count: int, claim: Claim) -> Claim | None:
     """The same on the first `count` landmarks. None if it has no prospect."""
     theorem, max_degree = claim.theorem, claim.max_degree
+    farthest = order.radius(count)
+    if count > 2 * FINE_LANDMARKS:  # more pairs only make the check harder, so a few can show that it fails
+        few = order.entries(FINE_LANDMARKS)
+        if not is_promising(
+            theorem, Pairs.of(few, few, theorem, max_degree, False), theorem.landmark_radius(farthest)
+        ):
+            return None
     bounds = theorem.bounds(_sorted(order.entries(count)[~np.tri(count, dtype=bool)]))
     pairs = _SortedPairs(bounds.entries, bounds.lower, bounds.upper, max_degree, False)
-    farthest = order.radius(count)
 
     @cache
     def passes(candidate: Theorem) -> bool:

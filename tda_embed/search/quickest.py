@@ -14,10 +14,10 @@ from tda_embed.search.route import Route
 # A sample this small is tried whole before giving up, however poor its prospects.
 _SMALL_SAMPLE, _FEW_LANDMARKS = 400, 100
 # An embedding falls a little short of the ideal one, and a failed solve costs more than a few landmarks.
-_HEADROOM = 0.02
+_HEADROOM = 0.03
 _COARSE_STEP, _FINE_STEP = 1.5, 1.08  # from one count of landmarks to the next
 _MORE, _LIKELY_GAIN = 1.3, 0.25  # times the landmarks, and the share of a complex's time that they may save
-_SECONDS_PER_TRY, _SECONDS_PER_EMBEDDED_PAIR = 0.01, 1e-6
+_SECONDS_PER_TRY, _SECONDS_PER_EMBEDDED_PAIR = 0.04, 1e-6
 
 
 def quickest_landmarks(order: FarthestPoints, theorem: Theorem, route: Route) -> Attempt:
@@ -93,16 +93,17 @@ def _fewest_between(too_few: int, enough: Attempt, promising: Callable[[int], At
 
 def _quickest_from(order: FarthestPoints, fewest: Attempt) -> Attempt:
     """More landmarks need smaller radii, and near the scale that can make the complex much smaller."""
-    best, route = fewest, fewest.route
-    while route.model == "cech" and len(best.landmarks) < _most(order, route):
-        count = _next_count(len(best.landmarks), _MORE, _most(order, route))
+    best, route, count, misses = fewest, fewest.route, len(fewest.landmarks), 0
+    while route.model == "cech" and count < _most(order, route) and misses < 2:  # a forecast can be unlucky
+        count = _next_count(count, _MORE, _most(order, route))
         another_try = _SECONDS_PER_TRY + (_SECONDS_PER_EMBEDDED_PAIR * count**2 if route.embedder else 0)
         if _LIKELY_GAIN * best.complex_seconds < another_try:
             break
         attempt = Attempt.on_input(order, best.theorem, route, count).embedded()
-        if attempt.failure is not None or attempt.complex_seconds >= best.complex_seconds:
-            break
-        best = attempt
+        if attempt.failure is None and attempt.complex_seconds < best.complex_seconds:
+            best, misses = attempt, 0
+        else:
+            misses += 1
     return best
 
 
