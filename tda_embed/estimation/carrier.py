@@ -38,5 +38,5 @@ def small_complex(
                 if pair[0] < pair[1] and ranks(*pair) == bars.ranks(*pair) == chosen.betti:
                     return count, pair
         count = count * 4 // 3
-    ends = sorted({start, stop, *bars.deaths[(bars.deaths > start) & (bars.deaths < stop)].tolist()})
-    return len(view.landmarks), (start, next(end for end in ends if bars.ranks(start, end) == chosen.betti))
+    others = bars.deaths[(bars.births <= start) & (bars.deaths <= stop)]
+    return len(view.landmarks), (start, float(others.max(initial=start)))

@@ -30,6 +30,7 @@ from tda_embed.search.landmarks import FarthestPoints
 _MOST_POINTS, _MOST_LANDMARKS, _FEWEST_LANDMARKS = 100_000, 20_000, 1500
 _MOST_COORDINATES = 30
 _MOST_SECONDS = 1.5  # as forecast, and not as measured, so that every machine gives the same answer
+_EFFORT = 1e7  # simplices, should the Čech complex have to stand in
 _FEWER = 0.7
 _DENSE_QUANTILE, _SPACING_PER_GAP = 0.1, 4  # points closer than this share of the spacing add nothing
 _END = 2.2  # in spacings: sampling leaves holes of about one
@@ -94,7 +95,8 @@ def alpha_view(
         return None
     unit = float(np.quantile(scales, SPARSE_QUANTILE))
     try:
-        filtration = _rescaled(decided(alpha), scales / unit, _END * unit)
+        limited = replace(alpha, budget=replace(budget, effort=_EFFORT))
+        filtration = _rescaled(decided(limited), scales / unit, _END * unit)
         bars = Bars.of(FilteredComplex(filtration), field)
     except BudgetError:
         return None
