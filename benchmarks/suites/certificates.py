@@ -37,7 +37,7 @@ def run(large: bool, seed: int) -> None:
             assert ours.result.betti == shape.betti, ours.result
             estimator = measure(partial(CertifiedCohomology(**hypotheses).fit_transform, [distances]))
             peers = [
-                measure(call, repeats=9, patience=0.7).seconds
+                measure(call, repeats=9, patience=0.3).seconds
                 for call in rips_peers(distances, 3 * shape.covering_radius).values()
             ]
             times = (ours.seconds, ours.megabytes, estimator.seconds, *peers)

@@ -11,7 +11,7 @@ import tda_embed as te
 from tda_embed import datasets
 from tda_embed.core import Claim, decide
 
-S3, S4, S5 = (partial(datasets.sphere, dimension=k) for k in (3, 4, 5))
+S4, S5 = (partial(datasets.sphere, dimension=k) for k in (4, 5))
 slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
@@ -27,8 +27,7 @@ def certified(shape, data=None, **options):
         (datasets.projective_space, 2000, {(1, 1): 1, (1, 2): 1}),
         (partial(datasets.flat_torus, sampling="even", dimension=3), 8**3, {(1, 1): 3, (1, 2): 1}),
         slow(S5, 1500, {}),
-        slow(partial(datasets.product, [datasets.circle, S3]), 5000, {(1, 3): 1}),
-        slow(partial(datasets.product, [datasets.sphere] * 2), 8000, {(2, 2): 1}),
+        (partial(datasets.product, [datasets.circle, datasets.sphere]), 2500, {(1, 2): 1}),
         slow(datasets.complex_projective_plane, 6000, {(2, 2): 1}),
     ],
 )

@@ -70,8 +70,10 @@ class AlphaView(SpacingView):
 def alpha_view(
     space: Sample, repeat_radius: float, error: float, max_degree: int, field: int, budget: Budget
 ) -> tuple[AlphaView, Bars] | None:
-    """None if there are no coordinates, or if it could afford no more landmarks than the spacing view."""
+    """None without coordinates, beyond three dimensions of its own, or if it affords too few landmarks."""
     if space.points is None or space.points.shape[1] > _MOST_COORDINATES:
+        return None
+    if space.points.shape[1] > _MOST_DIMENSIONS and not is_thin(space):  # its cost could not be foreseen
         return None
     used = random_indices(space.size, min(_MOST_POINTS, int(budget.limit / (100 * space.points.shape[1]))))
     used = used[np.sort(np.unique(space.points[used], axis=0, return_index=True)[1])]
