@@ -66,10 +66,10 @@ CASES: dict[str, tuple[Callable[[Path], Any], Callable[[Any, float], Any]]] = {
     ),
     "Rips": (
         lambda _: datasets.circle(1000).distances,
-        lambda data, b: te.persistence(data, max_degree=1, max_memory=b),
+        lambda data, b: te.persistence(data, max_degree=1, field=3, max_memory=b),
     ),
     "Čech": (
-        lambda _: datasets.circle(300).points,
+        lambda _: np.random.default_rng(0).normal(size=(400, 40)),  # no alpha complex is smaller here
         lambda data, b: te.persistence(data, kind="points", max_degree=1, max_memory=b),
     ),
     "loops": (lambda _: circles(450), lambda data, b: _certify(data, b, 0.16, kind="points").cycles(1)),
