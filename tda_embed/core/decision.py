@@ -107,9 +107,9 @@ def _pairs_to_try(sample: Entries, claim: Claim, delta: float) -> Iterator[Pairs
         if count > most_landmarks(Budget.of()):
             return
     require_landmarks(Budget.of(), count)
-    yield Pairs.of(
-        _built(sample, claim), sample.among(claim.landmarks), claim.theorem, claim.max_degree, cech
-    )
+    entries = sample.among(claim.landmarks)
+    built = entries if claim.coordinates is None else _built(sample, claim)
+    yield Pairs.of(built, entries, claim.theorem, claim.max_degree, cech)
 
 
 def _built(sample: Entries, claim: Claim) -> Floats:
